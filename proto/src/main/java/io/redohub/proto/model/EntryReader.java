@@ -1,0 +1,132 @@
+package io.redohub.proto.model;
+
+/**
+ * Walks what {@link EntryWriter} packed, without copying. One reader serves block after block, because a transaction
+ * can span blocks and its begin entry is not repeated.
+ */
+public final class EntryReader {
+    /** The kinds of entry. */
+    public enum Entry {
+        BEGIN,
+        CHANGE,
+        POSITION,
+        /** The block has no more. */
+        END
+    }
+
+    private static final int CHANGE_HEADER = 13;
+
+    private byte[] bytes = {};
+    private int next;
+
+    private long commitPosition;
+    private long transactionId;
+    private long commitTime;
+    private long position;
+
+    private Operation operation = Operation.INSERT;
+    private int table;
+    private int rowIdOffset;
+    private int beforeOffset;
+    private int afterOffset;
+
+    public void wrap(byte[] entries) {
+        bytes = entries;
+        next = 0;
+    }
+
+    public Entry next() {
+        if (next == bytes.length) {
+            return Entry.END;
+        }
+        int code = bytes[next++];
+        return switch (code) {
+            case EntryWriter.BEGIN -> {
+                commitPosition = nextLong();
+                transactionId = nextLong();
+                commitTime = nextLong();
+                yield Entry.BEGIN;
+            }
+            case EntryWriter.POSITION -> {
+                position = nextLong();
+                yield Entry.POSITION;
+            }
+            case EntryWriter.INSERT -> change(Operation.INSERT);
+            case EntryWriter.UPDATE -> change(Operation.UPDATE);
+            case EntryWriter.DELETE -> change(Operation.DELETE);
+            default -> throw new IllegalStateException("Unknown stream entry " + code);
+        };
+    }
+
+    private long nextLong() {
+        next += 8;
+        return BigEndian.getLong(bytes, next - 8);
+    }
+
+    private Entry change(Operation kind) {
+        operation = kind;
+        table = BigEndian.getInt(bytes, next);
+        rowIdOffset = next + CHANGE_HEADER;
+        beforeOffset = rowIdOffset + (bytes[next + 4] & 0xff);
+        afterOffset = beforeOffset + BigEndian.getInt(bytes, next + 5);
+        next = afterOffset + BigEndian.getInt(bytes, next + 9);
+        return Entry.CHANGE;
+    }
+
+    /** The position at which the current transaction committed. */
+    public long commitPosition() {
+        return commitPosition;
+    }
+
+    public long transactionId() {
+        return transactionId;
+    }
+
+    /** Unix seconds, or 0 if the source did not say. */
+    public long commitTime() {
+        return commitTime;
+    }
+
+    /** The value of the latest position entry. */
+    public long position() {
+        return position;
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    /** The change's table, as an index into the {@link Catalog}. */
+    public int table() {
+        return table;
+    }
+
+    /** The array that the offsets below refer to. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int rowIdOffset() {
+        return rowIdOffset;
+    }
+
+    public int rowIdLength() {
+        return beforeOffset - rowIdOffset;
+    }
+
+    public int beforeOffset() {
+        return beforeOffset;
+    }
+
+    public int beforeLength() {
+        return afterOffset - beforeOffset;
+    }
+
+    public int afterOffset() {
+        return afterOffset;
+    }
+
+    public int afterLength() {
+        return next - afterOffset;
+    }
+}

@@ -1,0 +1,80 @@
+package io.redohub.proto.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A source value that its column's PostgreSQL type cannot hold, carried without loss. Each site's policy decides. */
+public final class Inexact {
+    /** Why the value does not fit. */
+    public enum Reason {
+        NUL(1, "a NUL character"),
+        INVALID_TEXT(2, "bytes that are not valid in its character set"),
+        NANOSECONDS(3, "a time finer than a microsecond"),
+        INVALID_DATE(4, "a date that is not in the calendar"),
+        INFINITE_NUMBER(5, "an infinite number");
+
+        private final int code;
+        private final String description;
+
+        Reason(int code, String description) {
+            this.code = code;
+            this.description = description;
+        }
+
+        /** Completes "The column holds ...". */
+        public String description() {
+            return description;
+        }
+    }
+
+    private final Reason reason;
+    private final String exact;
+    private final byte @Nullable [] nearest;
+
+    public Inexact(Reason reason, String exact, byte @Nullable [] nearest) {
+        this.reason = reason;
+        this.exact = exact;
+        this.nearest = nearest;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+
+    /** The value as text or, where it has no reading, its stored bytes in hex. */
+    public String exact() {
+        return exact;
+    }
+
+    /** The closest value in the column's binary format, or null if none is close. */
+    public byte @Nullable [] nearest() {
+        return nearest;
+    }
+
+    byte[] encode() {
+        ByteSink out = new ByteSink(64);
+        out.putByte(reason.code);
+        out.putInt(nearest == null ? -1 : nearest.length);
+        if (nearest != null) {
+            out.put(nearest);
+        }
+        out.put(exact.getBytes(UTF_8));
+        return out.toArray();
+    }
+
+    public static Inexact decode(byte[] bytes, int offset, int length) {
+        Reason reason = Arrays.stream(Reason.values())
+                .filter(candidate -> candidate.code == bytes[offset])
+                .findFirst()
+                .orElseThrow();
+        int nearestLength = BigEndian.getInt(bytes, offset + 1);
+        int nearestStart = offset + 5;
+        int exactStart = nearestStart + Math.max(nearestLength, 0);
+        return new Inexact(
+                reason,
+                new String(bytes, exactStart, offset + length - exactStart, UTF_8),
+                nearestLength < 0 ? null : Arrays.copyOfRange(bytes, nearestStart, exactStart));
+    }
+}

@@ -1,0 +1,107 @@
+package io.redohub.proto.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.redohub.proto.model.Failure;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code redohub} command. Results go to stdout, and everything else to stderr. */
+@Command(
+        name = "redohub",
+        description = "Replicates Oracle to many PostgreSQL sites from one read of the redo.",
+        versionProvider = Launcher.Version.class,
+        exitCodeListHeading = "%nExit status:%n",
+        exitCodeList = {"0:done", "1:failed", "2:wrong usage"})
+public final class Launcher {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    @Option(
+            names = ConfigFile.OPTION,
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            description = "A YAML file of options, each named without its dashes. The command line wins over it.")
+    @Nullable
+    Path config;
+
+    public static void main(String[] arguments) {
+        CommandLine commandLine = commandLine();
+        commandLine.setOut(new PrintWriter(System.out, true, UTF_8));
+        System.exit(commandLine.execute(arguments));
+    }
+
+    /** Every command on the class path, ready to run. */
+    public static CommandLine commandLine() {
+        Launcher launcher = new Launcher();
+        CommandLine root = new CommandLine(launcher);
+        ServiceLoader.load(Subcommand.class).forEach(root::addSubcommand);
+        return root.registerConverter(HostPort.class, usage(HostPort::parse))
+                .registerConverter(Duration.class, usage(Quantities::duration))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setDefaultValueProvider(new ConfigFile(root, () -> launcher.config))
+                .setParameterExceptionHandler(Launcher::wrongUsage)
+                .setExecutionExceptionHandler(Launcher::failed);
+    }
+
+    private static <T> CommandLine.ITypeConverter<T> usage(Function<String, T> parser) {
+        return text -> {
+            try {
+                return parser.apply(text);
+            } catch (Failure failure) {
+                throw new TypeConversionException(failure.message());
+            }
+        };
+    }
+
+    private static int wrongUsage(ParameterException error, String[] arguments) {
+        CommandLine command = error.getCommandLine();
+        // A misspelt option is also a missing one, and picocli reports that first.
+        ParameterException shown = command.getUnmatchedArguments().isEmpty()
+                ? error
+                : new UnmatchedArgumentException(command, command.getUnmatchedArguments());
+        PrintWriter err = command.getErr();
+        err.println(shown.getMessage());
+        UnmatchedArgumentException.printSuggestions(shown, err);
+        err.println("See `" + command.getCommandSpec().qualifiedName() + " --help`.");
+        return ExitCode.USAGE;
+    }
+
+    private static int failed(Exception error, CommandLine command, ParseResult parsed) throws Exception {
+        if (!(error instanceof Failure failure)) {
+            throw error;
+        }
+        command.getErr().println(failure.message());
+        return ExitCode.SOFTWARE;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Launcher.class.getPackage().getImplementationVersion();
+            return new String[] {"redohub " + Objects.toString(version, "(unpackaged)")};
+        }
+    }
+}

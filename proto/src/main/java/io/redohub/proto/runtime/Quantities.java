@@ -1,0 +1,38 @@
+package io.redohub.proto.runtime;
+
+import io.redohub.proto.model.Failure;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Durations and sizes as people write and read them. */
+public final class Quantities {
+    private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?(ms|s|m|min|h|d|)");
+
+    private Quantities() {}
+
+    /** Reads "500ms", "60s", "5m", "2h" or "1d". A bare number is seconds. */
+    public static Duration duration(String text) {
+        Matcher parts = DURATION.matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (!parts.matches()) {
+            throw new Failure("'" + text + "' is not a duration.", "Write it like 500ms, 60s, 5m or 2h.");
+        }
+        long count = Long.parseLong(parts.group(1));
+        return switch (parts.group(2)) {
+            case "ms" -> Duration.ofMillis(count);
+            case "m", "min" -> Duration.ofMinutes(count);
+            case "h" -> Duration.ofHours(count);
+            case "d" -> Duration.ofDays(count);
+            default -> Duration.ofSeconds(count);
+        };
+    }
+
+    public static String bytes(long count) {
+        if (count < 1_000) {
+            return count + " B";
+        }
+        int power = (int) (Math.log10((double) count) / 3);
+        return String.format(Locale.ROOT, "%.1f %cB", count / Math.pow(1_000, power), "kMGTPE".charAt(power - 1));
+    }
+}

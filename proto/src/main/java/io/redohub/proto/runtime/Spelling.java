@@ -1,0 +1,30 @@
+package io.redohub.proto.runtime;
+
+import java.util.Collection;
+import java.util.Comparator;
+
+/** Guesses what a misspelt name was meant to be. */
+public final class Spelling {
+    private Spelling() {}
+
+    /** A sentence that names the likeliest of {@code known}, or all of them if none is close. */
+    public static String suggest(String typed, Collection<String> known) {
+        return known.stream()
+                .max(Comparator.comparingDouble(name -> likeness(typed, name)))
+                .filter(name -> likeness(typed, name) >= 0.6)
+                .map(name -> "Did you mean '" + name + "'?")
+                .orElseGet(() -> "The choices are: " + String.join(", ", known) + ".");
+    }
+
+    /** The share of letters that two words have in common, in any order, since swaps are the usual slip. */
+    private static double likeness(String typed, String name) {
+        StringBuilder unmatched = new StringBuilder(name);
+        for (int i = 0; i < typed.length(); i++) {
+            int at = unmatched.indexOf(typed.substring(i, i + 1));
+            if (at >= 0) {
+                unmatched.deleteCharAt(at);
+            }
+        }
+        return 2.0 * (name.length() - unmatched.length()) / (name.length() + typed.length());
+    }
+}

@@ -1,0 +1,113 @@
+package io.redohub.proto.wire;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import io.redohub.proto.model.BigEndian;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.wire.message.BlockMessage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Factory;
+
+/**
+ * A run of stream entries, numbered, compressed and checksummed once. The journal stores these bytes and every site
+ * receives them as they are.
+ */
+public final class Block {
+    /** The version of the block and entry layout, and so of the journal. */
+    public static final int FORMAT = 1;
+
+    private static final int CHECKSUM_LENGTH = 4;
+    private static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
+
+    private final BlockHeader header;
+    private final BlockMessage message;
+    private final ByteString bytes;
+
+    private Block(BlockMessage message, byte[] bytes) {
+        this.message = message;
+        this.bytes = UnsafeByteOperations.unsafeWrap(bytes);
+        header = new BlockHeader(
+                message.getNumber(),
+                message.getPosition(),
+                message.getWhole(),
+                message.getFloor(),
+                message.getIncarnation(),
+                message.getCatalog(),
+                message.getSourceTime());
+    }
+
+    /** Makes a block of the first {@code length} bytes of {@code entries}. */
+    public static Block seal(BlockHeader header, byte[] entries, int length) {
+        LZ4Compressor compressor = LZ4.fastCompressor();
+        byte[] compressed = new byte[compressor.maxCompressedLength(length)];
+        int compressedLength = compressor.compress(entries, 0, length, compressed, 0);
+        BlockMessage message = BlockMessage.newBuilder()
+                .setFormat(FORMAT)
+                .setNumber(header.number())
+                .setPosition(header.position())
+                .setWhole(header.whole())
+                .setFloor(header.floor())
+                .setIncarnation(header.incarnation())
+                .setCatalog(header.catalog())
+                .setSourceTime(header.sourceTime())
+                .setEntriesLength(length)
+                .setEntries(UnsafeByteOperations.unsafeWrap(compressed, 0, compressedLength))
+                .build();
+        byte[] bytes = new byte[CHECKSUM_LENGTH + message.getSerializedSize()];
+        try {
+            message.writeTo(com.google.protobuf.CodedOutputStream.newInstance(
+                    bytes, CHECKSUM_LENGTH, bytes.length - CHECKSUM_LENGTH));
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        BigEndian.setInt(bytes, 0, checksum(bytes));
+        return new Block(message, bytes);
+    }
+
+    /** Reads a sealed block, taking over {@code bytes}. Empty if they are damaged. */
+    public static Optional<Block> open(byte[] bytes) {
+        if (bytes.length <= CHECKSUM_LENGTH || BigEndian.getInt(bytes, 0) != checksum(bytes)) {
+            return Optional.empty();
+        }
+        BlockMessage message;
+        try {
+            var input = UnsafeByteOperations.unsafeWrap(bytes, CHECKSUM_LENGTH, bytes.length - CHECKSUM_LENGTH)
+                    .newCodedInput();
+            input.enableAliasing(true);
+            message = BlockMessage.parseFrom(input);
+        } catch (IOException malformed) {
+            return Optional.empty();
+        }
+        if (message.getFormat() != FORMAT) {
+            throw new Failure(
+                    "Block " + message.getNumber() + " has format " + message.getFormat() + ", and this redohub reads "
+                            + FORMAT + ".",
+                    "Run the release that wrote it, or a later one.");
+        }
+        return Optional.of(new Block(message, bytes));
+    }
+
+    private static int checksum(byte[] bytes) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, CHECKSUM_LENGTH, bytes.length - CHECKSUM_LENGTH);
+        return (int) crc.getValue();
+    }
+
+    public BlockHeader header() {
+        return header;
+    }
+
+    /** The sealed form. Its size is what credit counts. */
+    public ByteString bytes() {
+        return bytes;
+    }
+
+    /** Decompresses the entries into a new array, for an {@link io.redohub.proto.model.EntryReader}. */
+    public byte[] entries() {
+        return LZ4.safeDecompressor().decompress(message.getEntries().toByteArray(), message.getEntriesLength());
+    }
+}

@@ -1,0 +1,30 @@
+package io.redohub.proto.wire;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end of a connection, as polled logic sees it. No call blocks. Messages arrive in order until the link closes,
+ * which it also does by itself when the other end falls silent.
+ *
+ * @param <I> what this end receives
+ * @param <O> what it sends
+ */
+public interface Link<I, O> {
+    /** The version of the conversation in {@code wire.proto}. */
+    int PROTOCOL = 1;
+
+    /** The next message, or null if none waits. Messages that arrived before a close can still be received. */
+    @Nullable
+    I receive();
+
+    /** Queues a message, or drops it if the link is closed. */
+    void send(O message);
+
+    /** False while the network is not taking what was sent. */
+    boolean isWritable();
+
+    boolean isOpen();
+
+    /** Closes the link once what was sent has left. */
+    void close();
+}

@@ -1,0 +1,161 @@
+package io.redohub.proto.wire;
+
+import com.google.protobuf.MessageLite;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.handler.codec.LengthFieldPrepender;
+import io.netty.handler.codec.protobuf.ProtobufDecoder;
+import io.netty.handler.codec.protobuf.ProtobufEncoder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.timeout.IdleState;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.handler.timeout.IdleStateHandler;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Link} over a TLS channel. The codecs release every buffer; only parsed messages leave the event loop.
+ *
+ * <p>Each end sends an empty frame when it has been quiet, and closes the channel when the other has: a firewall that
+ * drops a connection says nothing.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write or close ends in channelInactive.
+public final class NettyLink<I extends MessageLite, O extends MessageLite> implements Link<I, O> {
+    /** How long the other end may be silent. */
+    public static final Duration SILENCE_LIMIT = Duration.ofSeconds(15);
+
+    private static final int LENGTH_BYTES = 4;
+    private static final int MOST_QUEUED = 4096;
+    private static final WriteBufferWaterMark WRITE_BUFFER = new WriteBufferWaterMark(256 << 10, 1 << 20);
+
+    private final Channel channel;
+    private final BlockingQueue<I> received = new java.util.concurrent.LinkedBlockingQueue<>();
+    private final Consumer<NettyLink<I, O>> onEvent;
+    private volatile @Nullable Throwable error;
+
+    /**
+     * Sets up the pipeline of a new channel.
+     *
+     * @param inbound the default instance of the messages that this end receives
+     * @param largestMessage the most bytes of one of them
+     * @param onEvent called on the event loop whenever there may be something to do
+     */
+    public NettyLink(
+            Channel channel,
+            SslHandler tls,
+            I inbound,
+            int largestMessage,
+            Duration silenceLimit,
+            Consumer<NettyLink<I, O>> onEvent) {
+        this.channel = channel;
+        this.onEvent = onEvent;
+        long silence = silenceLimit.toMillis();
+        channel.config().setWriteBufferWaterMark(WRITE_BUFFER);
+        channel.pipeline()
+                .addLast(
+                        new IdleStateHandler(silence, silence / 5, 0, TimeUnit.MILLISECONDS),
+                        tls,
+                        new LengthFieldBasedFrameDecoder(largestMessage, 0, LENGTH_BYTES, 0, LENGTH_BYTES),
+                        new LengthFieldPrepender(LENGTH_BYTES),
+                        new ProtobufDecoder(inbound),
+                        new ProtobufEncoder(),
+                        new Events(inbound));
+    }
+
+    @Override
+    public @Nullable I receive() {
+        I message = received.poll();
+        if (message == null && !channel.config().isAutoRead()) {
+            channel.config().setAutoRead(true);
+        }
+        return message;
+    }
+
+    @Override
+    public void send(O message) {
+        channel.writeAndFlush(message).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+    }
+
+    @Override
+    public boolean isWritable() {
+        return channel.isWritable();
+    }
+
+    @Override
+    public boolean isOpen() {
+        return channel.isOpen();
+    }
+
+    /** TLS flushes what is queued, within its own time limit, before it says goodbye. */
+    @Override
+    public void close() {
+        channel.close();
+    }
+
+    /** What broke the link, if anything did. */
+    public @Nullable Throwable error() {
+        return error;
+    }
+
+    public Channel channel() {
+        return channel;
+    }
+
+    private final class Events extends SimpleChannelInboundHandler<I> {
+        private final I keepAlive;
+
+        Events(I keepAlive) {
+            this.keepAlive = keepAlive;
+        }
+
+        @Override
+        protected void channelRead0(ChannelHandlerContext context, I message) {
+            if (!keepAlive.equals(message)) {
+                received.add(message);
+                if (received.size() >= MOST_QUEUED) {
+                    channel.config().setAutoRead(false);
+                }
+                onEvent.accept(NettyLink.this);
+            }
+        }
+
+        @Override
+        public void channelWritabilityChanged(ChannelHandlerContext context) {
+            onEvent.accept(NettyLink.this);
+        }
+
+        @Override
+        public void channelInactive(ChannelHandlerContext context) {
+            onEvent.accept(NettyLink.this);
+        }
+
+        @Override
+        public void userEventTriggered(ChannelHandlerContext context, Object event) {
+            if (!(event instanceof IdleStateEvent idle)) {
+                return;
+            }
+            if (idle.state() == IdleState.WRITER_IDLE) {
+                context.writeAndFlush(Unpooled.EMPTY_BUFFER);
+            } else if (channel.config().isAutoRead()) {
+                exceptionCaught(context, new IOException("the other end fell silent"));
+            }
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            if (error == null) {
+                error = cause;
+            }
+            context.close();
+        }
+    }
+}
