@@ -1,0 +1,60 @@
+package io.redohub.simulator;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.redohub.simulator.log.Container;
+import io.redohub.simulator.schema.CharacterSet;
+import io.redohub.simulator.schema.Column;
+import io.redohub.simulator.schema.DataType;
+import io.redohub.simulator.schema.TableDefinition;
+import java.util.List;
+
+/** The JSON that tells a hub what the numbers in the redo stand for, in its smallest form. */
+final class DictionaryFile {
+    private DictionaryFile() {}
+
+    static String json(int dbid, long scn, CharacterSet characterSet, Container container, List<Table> tables) {
+        ObjectNode file = JsonNodeFactory.instance
+                .objectNode()
+                .put("format", 1)
+                .put("dbid", dbid)
+                .put("scn", scn)
+                .put("character_set", characterSet.name())
+                .put("national_character_set", "AL16UTF16");
+        if (!container.equals(Container.NONE)) {
+            file.putObject("container").put("id", container.id()).put("name", "SIMPDB");
+        }
+        ArrayNode described = file.putArray("tables");
+        tables.forEach(table -> describe(table, described.addObject()));
+        return file.toPrettyString() + "\n";
+    }
+
+    private static void describe(Table table, ObjectNode out) {
+        TableDefinition definition = table.definition();
+        List<Column> columns = definition.columns();
+        out.put("owner", definition.owner())
+                .put("name", definition.name())
+                .put("object_id", table.objectId())
+                .put("data_object_id", table.dataObjectId());
+        ArrayNode key = out.putArray("primary_key");
+        definition.keyColumns().forEach(column -> key.add(columns.get(column).name()));
+        ArrayNode described = out.putArray("columns");
+        for (int position = 0; position < columns.size(); position++) {
+            describe(columns.get(position), position + 1, described.addObject());
+        }
+    }
+
+    private static void describe(Column column, int number, ObjectNode out) {
+        out.put("name", column.name()).put("segment_column_id", number).put("data_type", column.typeName());
+        if (column.type().isCharacter()) {
+            out.put("char_length", column.size());
+        }
+        if (column.type() == DataType.NUMBER && column.size() > 0) {
+            out.put("data_precision", column.size()).put("data_scale", column.scale());
+        }
+        if (!column.nullable()) {
+            out.put("nullable", false);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package io.redohub.simulator;
+
+import io.redohub.simulator.schema.StoredBytes;
+
+/**
+ * Something that changes a table in a way that its row changes do not show, and that a reader must therefore report.
+ * Apart from a truncation, none alters the table's rows or definition as the simulator knows them. For a LOB stored
+ * outside its row, use {@link StoredBytes#outOfLineLob} as a value.
+ */
+public enum Hazard {
+    ALTER_TABLE,
+    /** On commit it empties the table and gives it a new data object id. */
+    TRUNCATE_TABLE,
+    DIRECT_PATH_LOAD,
+    NOLOGGING_RANGE,
+    COMPRESSED_ROW,
+    ENCRYPTED_CHANGE,
+    UNKNOWN_ROW_OPERATION
+}

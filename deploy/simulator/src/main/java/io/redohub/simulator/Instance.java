@@ -1,0 +1,123 @@
+package io.redohub.simulator;
+
+import io.redohub.simulator.log.Container;
+import io.redohub.simulator.log.LogWriter;
+import io.redohub.simulator.redo.RedoThread;
+import io.redohub.simulator.redo.TransactionRedo;
+import io.redohub.simulator.redo.UndoTablespace;
+import io.redohub.simulator.redo.Xid;
+import io.redohub.simulator.schema.Row;
+import io.redohub.simulator.schema.TableDefinition;
+import io.redohub.simulator.schema.ValueEncoder;
+import io.redohub.simulator.storage.Segment;
+import io.redohub.simulator.storage.Tablespace;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/** What the sessions of one database share, and the one place where transactions begin and end. */
+final class Instance {
+    /** Told of each row that is inserted into a captured table. */
+    interface InsertObserver {
+        void inserted(Xid xid, Table table, Row row);
+    }
+
+    final LogWriter log;
+    final RedoThread thread;
+    final ValueEncoder encoder;
+    final Tablespace tablespace = new Tablespace();
+    final boolean invalidatesRecords;
+    private final SplittableRandom random;
+    private final Map<Container, UndoTablespace> undo = new HashMap<>();
+    private final List<Consumer<CommittedTransaction>> listeners = new ArrayList<>();
+    private InsertObserver insertObserver = (xid, table, row) -> {};
+    private int openTransactions;
+    private long committedChanges;
+
+    Instance(
+            LogWriter log,
+            ValueEncoder encoder,
+            boolean inMemoryUndo,
+            boolean invalidatesRecords,
+            SplittableRandom random) {
+        this.log = log;
+        this.encoder = encoder;
+        this.invalidatesRecords = invalidatesRecords;
+        this.random = random;
+        this.thread = new RedoThread(log, inMemoryUndo, random.split());
+    }
+
+    Session connect(Container container) {
+        return new Session(this, undo.computeIfAbsent(container, id -> new UndoTablespace(id, random.split())));
+    }
+
+    /** A table with the name and ids of another, as it would be in a clone of the database. */
+    Table cloneTable(Table original, TableDefinition definition, Container container) {
+        Segment segment = new Segment(tablespace, original.segment.id());
+        return new Table(definition.uncaptured(), container, segment, tablespace, false);
+    }
+
+    void listen(Consumer<CommittedTransaction> listener) {
+        listeners.add(listener);
+    }
+
+    boolean hasListeners() {
+        return !listeners.isEmpty();
+    }
+
+    void observeInserts(InsertObserver observer) {
+        insertObserver = observer;
+    }
+
+    void afterInsert(Session session, Table table, Row row) {
+        if (table.definition().captured()) {
+            insertObserver.inserted(session.xid(), table, row);
+        }
+    }
+
+    Transaction begin(UndoTablespace tablespace, Xid xid) {
+        openTransactions++;
+        return new Transaction(new TransactionRedo(thread, tablespace, xid));
+    }
+
+    long commit(List<Session> sessions) {
+        log.advanceScn(1);
+        return commitAtCurrentScn(sessions);
+    }
+
+    long commitAtCurrentScn(List<Session> sessions) {
+        long scn = log.scn();
+        Instant time = Instant.ofEpochSecond(log.now().getEpochSecond());
+        for (Session session : sessions) {
+            Transaction transaction = session.detach();
+            List<RowChange> changes = hasListeners() ? transaction.capturedChanges() : List.of();
+            transaction.commit(scn, time);
+            openTransactions--;
+            committedChanges += transaction.capturedChangeCount();
+            if (!changes.isEmpty()) {
+                CommittedTransaction committed = new CommittedTransaction(scn, transaction.redo.xid(), time, changes);
+                listeners.forEach(listener -> listener.accept(committed));
+            }
+        }
+        log.afterCommit();
+        return scn;
+    }
+
+    void rollBack(Transaction transaction) {
+        transaction.rollBack(log.now());
+        openTransactions--;
+        log.afterCommit();
+    }
+
+    int openTransactions() {
+        return openTransactions;
+    }
+
+    long committedChanges() {
+        return committedChanges;
+    }
+}

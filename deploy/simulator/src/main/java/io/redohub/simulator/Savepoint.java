@@ -1,0 +1,14 @@
+package io.redohub.simulator;
+
+/** A point in a transaction to roll back to. */
+public final class Savepoint {
+    final Transaction transaction;
+    final int edits;
+    final int undoMark;
+
+    Savepoint(Transaction transaction, int edits, int undoMark) {
+        this.transaction = transaction;
+        this.edits = edits;
+        this.undoMark = undoMark;
+    }
+}

@@ -1,0 +1,234 @@
+package io.redohub.simulator;
+
+import io.redohub.simulator.redo.UndoTablespace;
+import io.redohub.simulator.redo.Xid;
+import io.redohub.simulator.schema.Row;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection. Its first statement begins a transaction. A statement that Oracle would refuse, or make wait for
+ * another session, throws and changes nothing.
+ */
+public final class Session {
+    private final Instance instance;
+    private final UndoTablespace undo;
+    private @Nullable Transaction transaction;
+    private @Nullable Xid preferredXid;
+
+    Session(Instance instance, UndoTablespace undo) {
+        this.instance = instance;
+        this.undo = undo;
+    }
+
+    /** Takes the values in column order, as {@link Row} describes them. Those left off the end are NULL. */
+    public TableRow insert(Table table, @Nullable Object... values) {
+        Row row = Row.of(table.definition(), values);
+        requireFreeKeys(table, List.of(row), List.of());
+        TableRow inserted = statement(table).insert(row);
+        instance.afterInsert(this, table, row);
+        return inserted;
+    }
+
+    /** Writes an insert that fails on a duplicate key, and its undoing. The transaction goes on. */
+    public void failToInsert(Table table, @Nullable Object... values) {
+        Row row = Row.of(table.definition(), values);
+        statement(table).failToInsert(row);
+    }
+
+    /** One statement on rows of one table. Keys need to be unique only at its end, so it can shift and swap them. */
+    public void update(Update... updates) {
+        update(List.of(updates));
+    }
+
+    public void update(List<Update> updates) {
+        List<Row> results = checkedResults(updates);
+        Statement statement = statement(updates.get(0).row().table());
+        for (int i = 0; i < updates.size(); i++) {
+            statement.update(updates.get(i), results.get(i));
+        }
+    }
+
+    public void delete(TableRow row) {
+        requireChangeable(List.of(row));
+        statement(row.table()).delete(row);
+    }
+
+    /** SELECT FOR UPDATE, which leaves redo but is no row change. */
+    public void lock(TableRow row) {
+        requireChangeable(List.of(row));
+        statement(row.table()).lock(row);
+    }
+
+    /** Inserts with one vector (11.11) for each block. */
+    public List<TableRow> arrayInsert(Table table, List<@Nullable Object[]> rows) {
+        List<Row> coerced =
+                rows.stream().map(values -> Row.of(table.definition(), values)).toList();
+        requireFreeKeys(table, coerced, List.of());
+        return statement(table).arrayInsert(coerced);
+    }
+
+    /**
+     * Updates with one vector (11.19) for each run of rows in a block. That has no supplemental data, so it lists every
+     * column from the first to the last that is either set or supplementally logged.
+     */
+    public void arrayUpdate(List<Update> updates) {
+        List<Row> results = checkedResults(updates);
+        statement(updates.get(0).row().table()).arrayUpdate(updates, results);
+    }
+
+    /** Deletes with one vector (11.12) for each run of rows in a block. */
+    public void arrayDelete(List<TableRow> rows) {
+        requireChangeable(rows);
+        statement(rows.get(0).table()).arrayDelete(rows);
+    }
+
+    /** Writes the hazard into the open transaction, which may then commit in a later log. */
+    public void cause(Hazard hazard, Table table) {
+        statement(table).cause(hazard);
+    }
+
+    /** Splits the undo of the next row piece over this many undo blocks, as far as it is long enough. */
+    public void splitNextUndo(int parts) {
+        transaction().redo.splitNextUndo(parts);
+    }
+
+    public Savepoint savepoint() {
+        return transaction().savepoint();
+    }
+
+    public void rollbackTo(Savepoint savepoint) {
+        transaction().rollBackTo(savepoint);
+    }
+
+    public void rollback() {
+        if (transaction != null) {
+            instance.rollBack(transaction);
+            transaction = null;
+        }
+    }
+
+    /** Returns the commit SCN, which is above every SCN so far. */
+    public long commit() {
+        return instance.commit(List.of(this));
+    }
+
+    /** Switches logs, and commits at the very SCN that the finished log gives as its next. */
+    public long commitAtStartOfNextLog() {
+        instance.log.switchLog();
+        return instance.commitAtCurrentScn(List.of(this));
+    }
+
+    /** Gives up the right to roll back, so that a transaction of any size fits in memory. Call it now and then. */
+    public void forgetUndo() {
+        transaction().forgetUndo(instance.hasListeners());
+    }
+
+    /** The id of the open transaction, which this begins if need be. */
+    public Xid xid() {
+        return transaction().redo.xid();
+    }
+
+    /** Asks that the next transaction get this id, which a transaction in another container may have too. */
+    public void preferXid(Xid xid) {
+        preferredXid = xid;
+    }
+
+    /** Whether the row exists, and no other session has it locked. */
+    public boolean canChange(TableRow row) {
+        return row.current != null && (row.lockedBy == null || row.lockedBy.equals(transaction));
+    }
+
+    /** Whether a row with these values would neither repeat a key nor wait for one. */
+    public boolean canInsert(Table table, @Nullable Object... values) {
+        return hasFreeKeys(table, List.of(Row.of(table.definition(), values)), List.of());
+    }
+
+    /** Up to so many rows that this session can change. They are neighbours, from a random place in the table. */
+    public List<TableRow> pickRows(Table table, int most, SplittableRandom random) {
+        List<TableRow> rows = table.contents.rows();
+        List<TableRow> picked = new ArrayList<>(most);
+        int start = rows.isEmpty() ? 0 : random.nextInt(rows.size());
+        for (int i = 0; i < rows.size() && picked.size() < most; i++) {
+            TableRow row = rows.get((start + i) % rows.size());
+            if (canChange(row)) {
+                picked.add(row);
+            }
+        }
+        return picked;
+    }
+
+    /** Hands over the open transaction to be committed, or an empty one if there is none. */
+    Transaction detach() {
+        Transaction open = transaction();
+        transaction = null;
+        return open;
+    }
+
+    private Transaction transaction() {
+        if (transaction == null) {
+            Xid xid = preferredXid == null ? undo.takeSlot() : undo.takeSlotPreferring(preferredXid);
+            preferredXid = null;
+            transaction = instance.begin(undo, xid);
+        }
+        return transaction;
+    }
+
+    private Statement statement(Table table) {
+        if (!table.container.equals(undo.container())) {
+            throw new IllegalArgumentException(table + " is in another container than this session");
+        }
+        return new Statement(instance, transaction(), table);
+    }
+
+    private List<Row> checkedResults(List<Update> updates) {
+        List<TableRow> rows = updates.stream().map(Update::row).toList();
+        requireChangeable(rows);
+        List<Row> results = updates.stream().map(Update::result).toList();
+        requireFreeKeys(rows.get(0).table(), results, rows);
+        return results;
+    }
+
+    private void requireChangeable(List<TableRow> rows) {
+        if (rows.isEmpty() || (rows.size() > 1 && new HashSet<>(rows).size() < rows.size())) {
+            throw new IllegalArgumentException("A statement takes at least one row, and each row once");
+        }
+        for (TableRow row : rows) {
+            if (!row.table().equals(rows.get(0).table())) {
+                throw new IllegalArgumentException("A statement changes the rows of one table");
+            }
+            if (!canChange(row)) {
+                throw new IllegalStateException("Row " + row.rowId() + " of " + row.table()
+                        + " is gone, not kept, or locked by another session");
+            }
+        }
+    }
+
+    private void requireFreeKeys(Table table, List<Row> results, List<TableRow> replaced) {
+        if (!hasFreeKeys(table, results, replaced)) {
+            throw new IllegalStateException(
+                    "A key of " + table + " is taken, or locked by another session: " + results);
+        }
+    }
+
+    private boolean hasFreeKeys(Table table, List<Row> results, List<TableRow> replaced) {
+        if (!table.definition().hasKey() || !table.definition().keepsRows()) {
+            return true;
+        }
+        Set<Object> keys = new HashSet<>();
+        Set<TableRow> leaving = Set.copyOf(replaced);
+        for (Row result : results) {
+            Object key = result.key();
+            TableRow holder = table.contents.withKey(key);
+            boolean taken = holder != null && !leaving.contains(holder);
+            if (taken || !keys.add(key) || table.contents.isVacatedByOther(key, transaction)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

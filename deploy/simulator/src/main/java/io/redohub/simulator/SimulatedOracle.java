@@ -1,0 +1,197 @@
+package io.redohub.simulator;
+
+import io.redohub.simulator.log.Container;
+import io.redohub.simulator.schema.CharacterSet;
+import io.redohub.simulator.schema.TableDefinition;
+import io.redohub.simulator.storage.Segment;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/**
+ * A database to script, or to hand to a workload.
+ *
+ * <pre>{@code
+ * SimulatedOracle db = SimulatedOracle.builder(seed).build(new FolderSink(redo));
+ * Table accounts = db.create(table("BANK", "ACCOUNTS", number("ID"), number("BALANCE", 12, 2)).primaryKey("ID"));
+ * db.writeDictionary(dictionary);
+ *
+ * Session session = db.session();
+ * TableRow account = session.insert(accounts, 1, 100);
+ * session.update(account.set("BALANCE", 90));
+ * long scn = session.commit();
+ * db.switchLog();
+ * }</pre>
+ */
+public final class SimulatedOracle {
+    private static final Container OTHER_CONTAINER = Container.pluggable(4);
+
+    private final Instance instance;
+    private final int dbid;
+    private final Container home;
+    private final CharacterSet characterSet;
+    private final boolean keepsHistory;
+    private final SplittableRandom random;
+    private final List<Table> tables = new ArrayList<>();
+
+    SimulatedOracle(
+            Instance instance,
+            int dbid,
+            Container home,
+            CharacterSet characterSet,
+            boolean keepsHistory,
+            SplittableRandom random) {
+        this.instance = instance;
+        this.dbid = dbid;
+        this.home = home;
+        this.characterSet = characterSet;
+        this.keepsHistory = keepsHistory;
+        this.random = random;
+    }
+
+    public static DatabaseBuilder builder(long seed) {
+        return new DatabaseBuilder(seed);
+    }
+
+    /** Adds a table as if it had always been there, with no DDL in the redo. */
+    public Table create(TableDefinition definition) {
+        Table table = new Table(definition, home, new Segment(instance.tablespace), instance.tablespace, keepsHistory);
+        tables.add(table);
+        return table;
+    }
+
+    /** The captured tables, in the order of their creation. */
+    public List<Table> tables() {
+        return tables.stream().filter(table -> table.definition().captured()).toList();
+    }
+
+    public Session session() {
+        return instance.connect(home);
+    }
+
+    /** An uncaptured table with the same name and object ids, for {@link #sessionInOtherContainer}. */
+    public Table cloneInOtherContainer(Table table) {
+        requireContainers();
+        return instance.cloneTable(table, table.definition(), OTHER_CONTAINER);
+    }
+
+    public Session sessionInOtherContainer() {
+        requireContainers();
+        return instance.connect(OTHER_CONTAINER);
+    }
+
+    /** Commits the sessions, in this order, at one SCN, and returns it. */
+    public long commitTogether(Session... sessions) {
+        return instance.commit(List.of(sessions));
+    }
+
+    /** Causes a hazard in a transaction of its own, and returns the commit SCN. */
+    public long commit(Hazard hazard, Table table) {
+        Session session = instance.connect(table.container);
+        session.cause(hazard, table);
+        return session.commit();
+    }
+
+    /** Archives the open log, even if it is empty, and returns the position that a reader of it reaches. */
+    public long switchLog() {
+        return instance.log.switchLog();
+    }
+
+    public void leapScn(long distance) {
+        instance.log.advanceScn(distance);
+    }
+
+    /** Archives the open log and starts a new incarnation, losing nothing. No transaction may be open. */
+    public void resetLogs() {
+        requireNoOpenTransaction();
+        instance.log.resetLogs(switchLog() + 1);
+    }
+
+    /** Like {@link #resetLogs}, but the new incarnation loses whatever committed after the SCN. It needs the history. */
+    public void flashBackTo(long scn) {
+        requireNoOpenTransaction();
+        if (scn > currentScn()) {
+            throw new IllegalArgumentException("SCN " + scn + " is still to come");
+        }
+        for (Table table : tables) {
+            table.contents.flashBackTo(scn);
+            table.segment.forgetFreeSlots();
+        }
+        switchLog();
+        instance.log.resetLogs(scn + 1);
+    }
+
+    /** Calls back on each commit that changed a captured table, in commit order. */
+    public void onCommit(Consumer<CommittedTransaction> listener) {
+        instance.listen(listener);
+    }
+
+    /** The dictionary file's text, true at the current SCN. */
+    public String dictionary() {
+        return DictionaryFile.json(dbid, currentScn(), characterSet, home, tables());
+    }
+
+    public void writeDictionary(Path file) {
+        try {
+            Files.writeString(file, dictionary());
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot write the dictionary to " + file, e);
+        }
+    }
+
+    /** An SCN in the open log, at or below which nothing more will commit. */
+    public long currentScn() {
+        return instance.log.scn();
+    }
+
+    /** The sequence of the open log. The first is 1. */
+    public int logSequence() {
+        return instance.log.sequence();
+    }
+
+    public long archivedBytes() {
+        return instance.log.archivedBytes();
+    }
+
+    /** How many row changes to captured tables have been committed. */
+    public long committedChanges() {
+        return instance.committedChanges();
+    }
+
+    public int dbid() {
+        return dbid;
+    }
+
+    public CharacterSet characterSet() {
+        return characterSet;
+    }
+
+    /** The database's time in UTC. */
+    public LocalDateTime now() {
+        return LocalDateTime.ofInstant(instance.log.now(), ZoneOffset.UTC);
+    }
+
+    /** A further stream of random numbers that follows from the database's seed. */
+    public SplittableRandom newRandom() {
+        return random.split();
+    }
+
+    private void requireContainers() {
+        if (home.equals(Container.NONE)) {
+            throw new IllegalStateException("This is not a container database");
+        }
+    }
+
+    private void requireNoOpenTransaction() {
+        if (instance.openTransactions() > 0) {
+            throw new IllegalStateException("RESETLOGS needs every transaction to have ended");
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package io.redohub.simulator;
+
+import io.redohub.simulator.redo.BlockChange;
+import io.redohub.simulator.redo.DdlRedo;
+import io.redohub.simulator.redo.OpaqueRedo;
+import io.redohub.simulator.redo.RedoThread;
+import io.redohub.simulator.redo.RowAddress;
+import io.redohub.simulator.redo.SegmentId;
+import io.redohub.simulator.redo.TransactionRedo;
+import io.redohub.simulator.schema.Row;
+import io.redohub.simulator.schema.TableDefinition;
+import io.redohub.simulator.storage.RowLayout;
+import io.redohub.simulator.storage.StoredRow;
+import io.redohub.simulator.storage.UpdatePlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out one statement on one table. The session has checked that it may. */
+final class Statement {
+    private final Instance instance;
+    private final Transaction transaction;
+    private final Table table;
+    private final List<BlockChange> indexUpkeep = new ArrayList<>();
+
+    Statement(Instance instance, Transaction transaction, Table table) {
+        this.instance = instance;
+        this.transaction = transaction;
+        this.table = table;
+    }
+
+    TableRow insert(Row values) {
+        StoredRow stored = place(values, true);
+        write(table.heap.insert(stored));
+        return noteInserted(values, stored);
+    }
+
+    /** Oracle writes the row before the index finds its key taken, and then undoes the statement. */
+    void failToInsert(Row values) {
+        Savepoint start = transaction.savepoint();
+        write(table.heap.insert(table.heap.place(instance.encoder.encode(values), false)));
+        transaction.rollBackTo(start);
+    }
+
+    List<TableRow> arrayInsert(List<Row> rows) {
+        List<StoredRow> stored =
+                rows.stream().map(values -> place(values, false)).toList();
+        write(table.heap.arrayInsert(stored));
+        return IntStream.range(0, rows.size())
+                .mapToObj(i -> noteInserted(rows.get(i), stored.get(i)))
+                .toList();
+    }
+
+    void update(Update update, Row result) {
+        StoredRow before = stored(update.row());
+        UpdatePlan plan = table.heap.planUpdate(before, replace(before, result), update.columns(), update.shape());
+        write(plan.changes());
+        noteChanged(update.row(), result, plan.layout());
+    }
+
+    void arrayUpdate(List<Update> updates, List<Row> results) {
+        List<UpdatePlan> plans = new ArrayList<>();
+        for (int i = 0; i < updates.size(); i++) {
+            Update update = updates.get(i);
+            StoredRow before = stored(update.row());
+            UpdatePlan plan = table.heap.planArrayUpdate(before, replace(before, results.get(i)), update.columns());
+            plans.add(plan);
+            noteChanged(update.row(), results.get(i), plan.layout());
+        }
+        write(table.heap.arrayUpdate(plans));
+    }
+
+    void delete(TableRow row) {
+        write(table.heap.delete(remove(row)));
+    }
+
+    void arrayDelete(List<TableRow> rows) {
+        write(table.heap.arrayDelete(rows.stream().map(this::remove).toList()));
+    }
+
+    void lock(TableRow row) {
+        transaction.lock(row);
+        write(table.heap.lock(row.layout));
+    }
+
+    void cause(Hazard hazard) {
+        TransactionRedo redo = transaction.redo;
+        SegmentId segment = table.segment.id();
+        TableDefinition definition = table.definition();
+        switch (hazard) {
+            case ALTER_TABLE -> DdlRedo.alter(redo, segment, definition.owner(), definition.name());
+            case TRUNCATE_TABLE -> {
+                int newDataObjectId = instance.tablespace.takeObjectId();
+                DdlRedo.truncate(redo, segment, definition.owner(), definition.name(), newDataObjectId);
+                transaction.truncateOnCommit(table, newDataObjectId);
+            }
+            case DIRECT_PATH_LOAD -> OpaqueRedo.directPathLoad(redo, segment, emptyBlock());
+            case NOLOGGING_RANGE -> OpaqueRedo.unloggedRange(redo, segment, emptyBlock());
+            case COMPRESSED_ROW -> OpaqueRedo.compressedInsert(redo, segment, emptyBlock());
+            case ENCRYPTED_CHANGE -> OpaqueRedo.encryptedInsert(redo, segment, emptyBlock());
+            case UNKNOWN_ROW_OPERATION -> OpaqueRedo.dropColumnValue(redo, segment, emptyBlock());
+        }
+    }
+
+    private RowAddress emptyBlock() {
+        return table.segment.append(TableDefinition.BLOCK_CAPACITY);
+    }
+
+    private StoredRow stored(TableRow row) {
+        return new StoredRow(row.layout, instance.encoder.encode(row.values()));
+    }
+
+    private StoredRow place(Row values, boolean reuseSlots) {
+        List<byte[]> columns = instance.encoder.encode(values);
+        maintainIndexes(List.of(), columns);
+        return table.heap.place(columns, reuseSlots);
+    }
+
+    private List<byte[]> replace(StoredRow before, Row result) {
+        List<byte[]> columns = instance.encoder.encode(result);
+        maintainIndexes(before.columns(), columns);
+        return columns;
+    }
+
+    private StoredRow remove(TableRow row) {
+        StoredRow stored = stored(row);
+        maintainIndexes(stored.columns(), List.of());
+        noteChanged(row, null, row.layout);
+        return stored;
+    }
+
+    private TableRow noteInserted(Row values, StoredRow stored) {
+        TableRow row = new TableRow(table, stored.layout());
+        noteChanged(row, values, stored.layout());
+        return row;
+    }
+
+    private void noteChanged(TableRow row, @Nullable Row after, RowLayout layout) {
+        transaction.apply(new Edit(row, row.current, row.layout, after, layout));
+    }
+
+    private void maintainIndexes(List<byte[]> before, List<byte[]> after) {
+        if (instance.log.format().untidy()) {
+            table.indexes.forEach(index -> index.maintain(before, after, indexUpkeep));
+        }
+    }
+
+    private void write(List<BlockChange> changes) {
+        RedoThread thread = instance.thread;
+        for (BlockChange change : changes) {
+            transaction.redo.write(change);
+            if (instance.invalidatesRecords && thread.untidily(200)) {
+                transaction.redo.writeInvalidated(change);
+            }
+            if (thread.untidily(2)) {
+                thread.writeUpkeep(table.container, table.segment.id(), 3);
+            }
+        }
+        indexUpkeep.forEach(transaction.redo::write);
+        indexUpkeep.clear();
+    }
+}

@@ -1,0 +1,151 @@
+package io.redohub.simulator;
+
+import io.redohub.simulator.schema.Row;
+import io.redohub.simulator.schema.TableDefinition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of one table: the latest version of each, the committed one, and if wanted how they came to be. */
+final class TableContents {
+    private record Version(long scn, Edit edit) {}
+
+    private final TableDefinition definition;
+    private final boolean keepsHistory;
+    private final List<TableRow> rows = new ArrayList<>();
+    private final Map<Object, TableRow> byKey = new HashMap<>();
+    private final List<Version> history = new ArrayList<>();
+
+    /** Keys that an open transaction has given up, and would need again if it rolled back. */
+    private final Map<Object, Transaction> vacatedKeys = new HashMap<>();
+
+    TableContents(TableDefinition definition, boolean keepsHistory) {
+        this.definition = definition;
+        this.keepsHistory = keepsHistory;
+    }
+
+    /** Every row that is committed, or that an open transaction has touched. */
+    List<TableRow> rows() {
+        if (!definition.keepsRows()) {
+            throw new IllegalStateException(definition.qualifiedName() + " does not keep its rows");
+        }
+        return rows;
+    }
+
+    @Nullable
+    TableRow withKey(Object key) {
+        return byKey.get(key);
+    }
+
+    boolean isVacatedByOther(Object key, @Nullable Transaction asking) {
+        Transaction holder = vacatedKeys.get(key);
+        return holder != null && !holder.equals(asking);
+    }
+
+    void holdVacatedKey(Object key, Transaction holder) {
+        vacatedKeys.put(key, holder);
+    }
+
+    void releaseVacatedKey(Object key) {
+        vacatedKeys.remove(key);
+    }
+
+    void apply(Edit edit) {
+        TableRow row = edit.row();
+        row.current = edit.after();
+        row.layout = edit.layoutAfter();
+        if (row.listPosition == TableRow.UNLISTED) {
+            row.listPosition = rows.size();
+            rows.add(row);
+        }
+        if (definition.hasKey() && edit.before() != null) {
+            // In the middle of a statement that shifts keys, another row may have taken the old key already.
+            byKey.remove(edit.before().key(), row);
+        }
+        if (definition.hasKey() && edit.after() != null) {
+            byKey.put(edit.after().key(), row);
+        }
+    }
+
+    void remember(long commitScn, Edit edit) {
+        if (keepsHistory) {
+            history.add(new Version(commitScn, edit));
+        }
+    }
+
+    /** Makes the latest version the committed one, and unlocks the row. Returns whether the row is gone. */
+    boolean settle(TableRow row) {
+        row.committed = row.current;
+        row.lockedBy = null;
+        if (row.current != null || row.listPosition == TableRow.UNLISTED) {
+            return false;
+        }
+        TableRow last = rows.remove(rows.size() - 1);
+        if (!last.equals(row)) {
+            last.listPosition = row.listPosition;
+            rows.set(row.listPosition, last);
+        }
+        row.listPosition = TableRow.UNLISTED;
+        return true;
+    }
+
+    void truncate(long commitScn) {
+        for (TableRow row : List.copyOf(rows)) {
+            if (row.lockedBy != null) {
+                throw new IllegalStateException(definition.qualifiedName() + " is in use, and cannot be truncated");
+            }
+            Edit removal = new Edit(row, row.current, row.layout, null, row.layout);
+            apply(removal);
+            remember(commitScn, removal);
+            settle(row);
+        }
+    }
+
+    List<Row> committed() {
+        return List.copyOf(committedByRow().values());
+    }
+
+    List<Row> asOf(long scn) {
+        Map<TableRow, Row> state = committedByRow();
+        for (Edit edit : reversalsDownTo(scn)) {
+            if (edit.after() == null) {
+                state.remove(edit.row());
+            } else {
+                state.put(edit.row(), edit.after());
+            }
+        }
+        return List.copyOf(state.values());
+    }
+
+    void flashBackTo(long scn) {
+        for (Edit edit : reversalsDownTo(scn)) {
+            apply(edit);
+            settle(edit.row());
+            history.remove(history.size() - 1);
+        }
+    }
+
+    private List<Edit> reversalsDownTo(long scn) {
+        if (!keepsHistory) {
+            throw new IllegalStateException("Earlier rows are known only to a database built with keepHistory()");
+        }
+        List<Edit> reversals = new ArrayList<>();
+        for (int i = history.size() - 1; i >= 0 && history.get(i).scn() > scn; i--) {
+            reversals.add(history.get(i).edit().reversed());
+        }
+        return reversals;
+    }
+
+    private Map<TableRow, Row> committedByRow() {
+        Map<TableRow, Row> state = new LinkedHashMap<>();
+        for (TableRow row : rows()) {
+            if (row.committed != null) {
+                state.put(row, row.committed);
+            }
+        }
+        return state;
+    }
+}

@@ -1,0 +1,84 @@
+package io.redohub.simulator.redo;
+
+import io.redohub.simulator.log.Fields;
+import io.redohub.simulator.log.Opcode;
+import io.redohub.simulator.log.RedoRecord;
+import java.util.List;
+
+/** What DDL leaves in the redo. The dictionary's own row changes are reduced to one update of OBJ$. */
+public final class DdlRedo {
+    private static final Opcode MARKER = new Opcode(24, 1);
+    private static final int ALTER_TABLE = 15;
+    private static final int TRUNCATE_TABLE = 85;
+    private static final int FIELDS = 46;
+    private static final SegmentId OBJECTS = new SegmentId(18, 18, (1 << 22) + 240);
+
+    /** The undo of a truncation names this object, not the table: only the data object id leads to that. */
+    private static final int SPACE_MANAGER = 1;
+
+    private DdlRedo() {}
+
+    public static void alter(TransactionRedo transaction, SegmentId table, String owner, String name) {
+        String text = "ALTER TABLE " + owner + "." + name + " ADD (ADDED_LATER NUMBER)";
+        write(transaction, table, owner, name, ALTER_TABLE, text);
+    }
+
+    public static void truncate(
+            TransactionRedo transaction, SegmentId table, String owner, String name, int newDataObjectId) {
+        SegmentId segment = new SegmentId(SPACE_MANAGER, table.dataObjectId(), table.headerBlock());
+        transaction.write(new SegmentChange(segment, new Opcode(14, 5), 0));
+        transaction.write(new SegmentChange(segment, new Opcode(14, 8), newDataObjectId));
+        write(transaction, table, owner, name, TRUNCATE_TABLE, "TRUNCATE TABLE " + owner + "." + name);
+    }
+
+    private static void write(
+            TransactionRedo transaction, SegmentId table, String owner, String name, int command, String text) {
+        transaction.writeWithoutUndo((record, xid) -> {
+            Fields out = record.fields();
+            xid.write(
+                    out.addZeros(24).u32(0, 12_000).u16(12, command).u16(18, 1).u16(20, 1), 4);
+            out.addText(TransactionVectors.USER);
+            out.addText(owner);
+            out.addZeros(12).u32(4, table.objectId()).u32(8, 2);
+            List.of("", "", "", text + '\0', owner, name).forEach(out::addText);
+            out.addZeros(20).u16(12, 1);
+            out.add(4).u32(0, table.objectId());
+            while (out.count() < FIELDS) {
+                out.addZeros(2);
+            }
+            record.addMarker(MARKER);
+        });
+        transaction.write(new TableChange(
+                OBJECTS,
+                setVersion(table, 3),
+                setVersion(table, 2),
+                Supplement.whole(Supplement.Statement.UPDATE, 17, 17)));
+    }
+
+    private static RowOperation setVersion(SegmentId table, int version) {
+        RowAddress row = new RowAddress(OBJECTS.headerBlock() + 1 + table.objectId() / 80, table.objectId() % 80);
+        byte[] number = {(byte) 0xc1, (byte) (version + 1)};
+        return new PieceOperations.SetColumns(row, PieceFlags.WHOLE_ROW, 18, 0, List.of(16), List.of(number), false);
+    }
+
+    private record SegmentChange(SegmentId segment, Opcode undoOpcode, int value) implements BlockChange {
+        private static final int SEGMENT_HEADER_CLASS = 4;
+
+        @Override
+        public void writeUndo(Fields out) {
+            out.add(4).u32(0, value);
+        }
+
+        @Override
+        public void writeRedo(RedoRecord record, Xid xid, UndoAddress undo) {
+            writeRollback(record);
+        }
+
+        @Override
+        public void writeRollback(RedoRecord record) {
+            record.fields().add(16);
+            record.addBlockChange(
+                    new Opcode(14, 4), SEGMENT_HEADER_CLASS, segment.headerBlock(), segment.dataObjectId());
+        }
+    }
+}

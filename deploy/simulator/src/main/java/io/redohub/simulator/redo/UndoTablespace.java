@@ -1,0 +1,70 @@
+package io.redohub.simulator.redo;
+
+import io.redohub.simulator.log.Container;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.SplittableRandom;
+
+/** The undo of one container: it hands out transaction slots, reusing them soon, and undo blocks. */
+public final class UndoTablespace {
+    private static final int SEGMENTS = 10;
+    private static final int SLOTS = 34;
+    private static final int FILE = 3 << 22;
+    private static final int FIRST_BLOCK = 1024;
+    private static final int BLOCKS = 1 << 16;
+
+    private final Container container;
+    private final SplittableRandom random;
+    private final int[] sequences = new int[SEGMENTS * SLOTS];
+    private final BitSet taken = new BitSet();
+    private long blocksUsed;
+
+    public UndoTablespace(Container container, SplittableRandom random) {
+        this.container = container;
+        this.random = random;
+        // Some sequences need more than the 16 bits that undo records repeat.
+        Arrays.setAll(sequences, slot -> 500 + 20_000 * (slot % SEGMENTS));
+    }
+
+    public Container container() {
+        return container;
+    }
+
+    public Xid takeSlot() {
+        int slot = taken.nextClearBit(random.nextInt(3 * SEGMENTS));
+        if (slot >= sequences.length) {
+            throw new IllegalStateException("Too many transactions are open: " + taken.cardinality());
+        }
+        taken.set(slot);
+        return new Xid(1 + slot % SEGMENTS, slot / SEGMENTS, ++sequences[slot]);
+    }
+
+    /** Takes this very id if it is still to be had, and otherwise any. */
+    public Xid takeSlotPreferring(Xid wanted) {
+        int slot = slotOf(wanted);
+        if (taken.get(slot) || sequences[slot] >= wanted.sequence()) {
+            return takeSlot();
+        }
+        taken.set(slot);
+        sequences[slot] = wanted.sequence();
+        return wanted;
+    }
+
+    void release(Xid xid) {
+        taken.clear(slotOf(xid));
+    }
+
+    /** The address of the first record in a fresh block. */
+    UndoAddress takeBlock() {
+        long used = blocksUsed++;
+        return new UndoAddress(FILE + FIRST_BLOCK + (int) (used % BLOCKS), 1 + (int) (used / BLOCKS), 1);
+    }
+
+    static int headerBlock(Xid xid) {
+        return FILE + 128 + 16 * xid.undoSegment();
+    }
+
+    private static int slotOf(Xid xid) {
+        return xid.slot() * SEGMENTS + xid.undoSegment() - 1;
+    }
+}

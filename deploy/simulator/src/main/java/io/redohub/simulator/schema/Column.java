@@ -1,0 +1,67 @@
+package io.redohub.simulator.schema;
+
+/**
+ * A column definition.
+ *
+ * @param size the precision of a NUMBER (0 if it has none), the characters of text, or the bytes of a RAW
+ * @param scale the digits after the point of a NUMBER with a precision, or of a TIMESTAMP's seconds
+ */
+public record Column(String name, DataType type, int size, int scale, boolean nullable, LobStorage lobStorage) {
+    public static Column number(String name) {
+        return of(name, DataType.NUMBER, 0, 0);
+    }
+
+    public static Column number(String name, int precision, int scale) {
+        return of(name, DataType.NUMBER, precision, scale);
+    }
+
+    public static Column varchar2(String name, int characters) {
+        return of(name, DataType.VARCHAR2, characters, 0);
+    }
+
+    /** A CHAR column. */
+    public static Column character(String name, int characters) {
+        return of(name, DataType.CHAR, characters, 0);
+    }
+
+    public static Column nvarchar2(String name, int characters) {
+        return of(name, DataType.NVARCHAR2, characters, 0);
+    }
+
+    public static Column nchar(String name, int characters) {
+        return of(name, DataType.NCHAR, characters, 0);
+    }
+
+    public static Column date(String name) {
+        return of(name, DataType.DATE, 0, 0);
+    }
+
+    public static Column timestamp(String name, int fractionDigits) {
+        return of(name, DataType.TIMESTAMP, 0, fractionDigits);
+    }
+
+    public static Column raw(String name, int bytes) {
+        return of(name, DataType.RAW, bytes, 0);
+    }
+
+    public static Column clob(String name, LobStorage storage) {
+        return new Column(name, DataType.CLOB, 0, 0, true, storage);
+    }
+
+    public static Column blob(String name, LobStorage storage) {
+        return new Column(name, DataType.BLOB, 0, 0, true, storage);
+    }
+
+    public Column notNull() {
+        return new Column(name, type, size, scale, false, lobStorage);
+    }
+
+    /** The type as DBA_TAB_COLS names it. */
+    public String typeName() {
+        return type == DataType.TIMESTAMP ? "TIMESTAMP(" + scale + ")" : type.name();
+    }
+
+    private static Column of(String name, DataType type, int size, int scale) {
+        return new Column(name, type, size, scale, true, LobStorage.SECURE_FILE);
+    }
+}

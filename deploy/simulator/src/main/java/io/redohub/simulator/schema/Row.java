@@ -1,0 +1,108 @@
+package io.redohub.simulator.schema;
+
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of one row, as a query would return them. Rows with the same values are equal.
+ *
+ * <p>A NUMBER is a BigDecimal at its column's scale, or with no trailing zeros after the point if the column has no
+ * scale. Text is a String, blank-padded in CHAR and NCHAR; DATE and TIMESTAMP are LocalDateTime; RAW and BLOB are
+ * byte[]. Empty text and an empty RAW are NULL, an empty LOB is not. {@link StoredBytes} stay as they were given.
+ */
+public final class Row {
+    private final TableDefinition table;
+    private final @Nullable Object[] values;
+
+    private Row(TableDefinition table, @Nullable Object[] values) {
+        this.table = table;
+        this.values = values;
+    }
+
+    /** Takes the values in column order. Those left off the end are NULL. */
+    public static Row of(TableDefinition table, @Nullable Object... given) {
+        List<Column> columns = table.columns();
+        if (given.length > columns.size()) {
+            throw new IllegalArgumentException(table.qualifiedName() + " has only " + columns.size() + " columns");
+        }
+        @Nullable Object[] values = new Object[columns.size()];
+        for (int column = 0; column < values.length; column++) {
+            values[column] = Coercion.coerce(columns.get(column), column < given.length ? given[column] : null);
+        }
+        return new Row(table, values);
+    }
+
+    /** What {@link #key} gives for a row whose key columns were given these values. */
+    public static Object keyOf(TableDefinition table, Object... given) {
+        List<Integer> key = table.keyColumns();
+        if (key.isEmpty() || given.length != key.size()) {
+            throw new IllegalArgumentException(table.qualifiedName() + " has " + key.size() + " key columns");
+        }
+        @Nullable Object[] values = new Object[table.columns().size()];
+        for (int i = 0; i < given.length; i++) {
+            values[key.get(i)] = Coercion.coerce(table.columns().get(key.get(i)), given[i]);
+        }
+        return new Row(table, values).key();
+    }
+
+    public Row with(int column, @Nullable Object value) {
+        @Nullable Object[] changed = values.clone();
+        changed[column] = Coercion.coerce(table.columns().get(column), value);
+        return new Row(table, changed);
+    }
+
+    public TableDefinition table() {
+        return table;
+    }
+
+    /** The value at a position, from 0. */
+    public @Nullable Object get(int column) {
+        return values[column];
+    }
+
+    public @Nullable Object get(String column) {
+        return values[table.position(column)];
+    }
+
+    /** The value of a NUMBER column that is not NULL. */
+    public BigDecimal number(String column) {
+        return (BigDecimal) Objects.requireNonNull(get(column), column);
+    }
+
+    public List<@Nullable Object> values() {
+        return Collections.unmodifiableList(Arrays.asList(values));
+    }
+
+    /** A value that is equal for rows with the same primary key. The table must have one. */
+    public Object key() {
+        List<Integer> key = table.keyColumns();
+        return key.size() == 1
+                ? keyPart(key.get(0))
+                : key.stream().map(this::keyPart).toList();
+    }
+
+    private Object keyPart(int column) {
+        Object value = Objects.requireNonNull(values[column]);
+        return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Row row && Arrays.deepEquals(values, row.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.deepHashCode(values);
+    }
+
+    @Override
+    public String toString() {
+        return Arrays.deepToString(values);
+    }
+}

@@ -1,0 +1,24 @@
+package io.redohub.simulator.workload;
+
+/** What the mixed workload can do without, to suit a reader that lacks it or to narrow a failure down. */
+public enum Feature {
+    ARRAY_INSERTS,
+    ARRAY_UPDATES,
+    ARRAY_DELETES,
+    /** Updates in the KDOM2 form. */
+    PACKED_UPDATES,
+    /** Updates that migrate a row, bring it home or split a piece. */
+    MOVING_ROWS,
+    /** SELECT FOR UPDATE, and updates that open with a lock. */
+    ROW_LOCKS,
+    /** Undo split over blocks far more often than by chance. */
+    SPLIT_UNDO,
+    /** A table of 300 columns. */
+    WIDE_ROWS,
+    /** A table whose values are cut into fragments over several pieces. */
+    LONG_ROWS,
+    NATIONAL_TEXT,
+    LOBS,
+    /** Early log switches, idle logs, SCN leaps, and commits at a log's low SCN. */
+    LOG_EDGES
+}
