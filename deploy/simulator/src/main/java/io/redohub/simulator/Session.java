@@ -186,9 +186,11 @@ public final class Session {
     }
 
     private List<Row> checkedResults(List<Update> updates) {
-        List<TableRow> rows = updates.stream().map(Update::row).toList();
+        List<TableRow> rows = new ArrayList<>(updates.size());
+        List<Row> results = new ArrayList<>(updates.size());
+        updates.forEach(update -> rows.add(update.row()));
         requireChangeable(rows);
-        List<Row> results = updates.stream().map(Update::result).toList();
+        updates.forEach(update -> results.add(update.result()));
         requireFreeKeys(rows.get(0).table(), results, rows);
         return results;
     }
@@ -220,7 +222,7 @@ public final class Session {
             return true;
         }
         Set<Object> keys = new HashSet<>();
-        Set<TableRow> leaving = Set.copyOf(replaced);
+        Set<TableRow> leaving = new HashSet<>(replaced);
         for (Row result : results) {
             Object key = result.key();
             TableRow holder = table.contents.withKey(key);

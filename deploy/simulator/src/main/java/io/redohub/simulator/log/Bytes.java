@@ -17,6 +17,7 @@ public final class Bytes {
     Bytes(ByteOrder order, Junk junk) {
         this.junk = junk;
         this.buffer = ByteBuffer.allocate(4096).order(order);
+        scramble(0, buffer.capacity());
     }
 
     public static int padded(int length) {
@@ -74,7 +75,6 @@ public final class Bytes {
     /** Starts a structure that is junk until it is written, padded to a multiple of four. */
     Bytes append(int length) {
         reserve(padded(length));
-        scramble(0, padded(length));
         return this;
     }
 
@@ -113,7 +113,9 @@ public final class Bytes {
         return size;
     }
 
+    /** Unused room is always junk: one large fill here costs far less than a small one for each structure. */
     void clear() {
+        at(0).scramble(0, size);
         size = 0;
     }
 
@@ -127,6 +129,7 @@ public final class Bytes {
         if (size > buffer.capacity()) {
             buffer = ByteBuffer.wrap(Arrays.copyOf(buffer.array(), size + size / 2))
                     .order(buffer.order());
+            scramble(0, buffer.capacity() - base);
         }
     }
 }

@@ -20,8 +20,8 @@ public final class PackedColumns {
 
     public static int length(List<byte[]> columns) {
         int total = 0;
-        for (byte[] column : columns) {
-            total += length(column.length);
+        for (int column = 0; column < columns.size(); column++) {
+            total += length(columns.get(column).length);
         }
         return total;
     }

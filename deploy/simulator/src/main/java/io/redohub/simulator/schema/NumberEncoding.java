@@ -14,7 +14,8 @@ final class NumberEncoding {
         if (value.signum() == 0) {
             return new byte[] {ZERO};
         }
-        String decimal = value.unscaledValue().abs().toString();
+        // Unlike unscaledValue(), this makes no BigInteger of a number that fits a long.
+        String decimal = value.abs().scaleByPowerOfTen(value.scale()).toString();
         int powerOfFirst = decimal.length() - 1 - value.scale();
         int exponent = Math.floorDiv(powerOfFirst, 2);
         // A first decimal digit at an even power of ten is the units of its pair, and gets a zero before it.

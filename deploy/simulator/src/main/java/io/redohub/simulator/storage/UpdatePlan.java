@@ -21,6 +21,7 @@ public final class UpdatePlan {
     private final RowLayout old;
     private final List<byte[]> after;
     private final BitSet assigned;
+    private final List<List<Integer>> assignedTo = new ArrayList<>(1);
     private final UpdateShape shape;
     private final BitSet rewritten = new BitSet();
     private final RowLayout layout;
@@ -40,6 +41,9 @@ public final class UpdatePlan {
         this.after = after;
         this.assigned = assigned;
         this.shape = shape;
+        for (int piece = 0; piece <= old.last(); piece++) {
+            assignedTo.add(assignedIn(piece));
+        }
         chooseRewrittenRun();
         this.layout = layOut();
     }
@@ -80,7 +84,7 @@ public final class UpdatePlan {
     private void chooseRewrittenRun() {
         boolean reshaping = shape == UpdateShape.MIGRATE || shape == UpdateShape.SPLIT_PIECE;
         for (int piece = 0; piece <= old.last(); piece++) {
-            List<Integer> columns = assignedIn(piece);
+            List<Integer> columns = assignedTo.get(piece);
             boolean chosen = !columns.isEmpty() && ((reshaping && rewritten.isEmpty()) || !fitsInPlace(piece, columns));
             rewritten.set(piece, chosen || shape == UpdateShape.RETURN_HOME);
         }
@@ -100,8 +104,10 @@ public final class UpdatePlan {
 
     private boolean fitsInPlace(int piece, List<Integer> columns) {
         Span span = old.span(piece);
-        return columns.stream().noneMatch(span::holdsFragmentOf)
-                && columns.get(columns.size() - 1) - span.first() < Span.MOST_COLUMNS
+        int lastColumn = columns.get(columns.size() - 1);
+        return !span.holdsFragmentOf(columns.get(0))
+                && !span.holdsFragmentOf(lastColumn)
+                && lastColumn - span.first() < Span.MOST_COLUMNS
                 && newSpan(piece).bytes(after) <= table.maxPieceBytes();
     }
 
@@ -138,7 +144,7 @@ public final class UpdatePlan {
 
     private void changeInPlace(ChangeSequence sequence, int piece) {
         RowAddress address = old.address(piece);
-        List<Integer> columns = assignedIn(piece);
+        List<Integer> columns = assignedTo.get(piece);
         Supplement.Columns logged = loggedColumns(piece, old.span(piece).first(), columns);
         if (!columns.isEmpty()) {
             int start = columns.get(0) + 1;
@@ -208,7 +214,7 @@ public final class UpdatePlan {
     private PieceOperations.SetColumns setColumns(int piece, Span resulting, List<byte[]> row, int growth) {
         List<Integer> positions = new ArrayList<>();
         List<byte[]> values = new ArrayList<>();
-        for (int column : assignedIn(piece)) {
+        for (int column : assignedTo.get(piece)) {
             positions.add(column - resulting.first());
             values.add(row.get(column));
         }
