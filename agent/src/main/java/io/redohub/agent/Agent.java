@@ -1,0 +1,58 @@
+package io.redohub.agent;
+
+import io.redohub.agent.apply.AgentSettings;
+import io.redohub.agent.apply.Applier;
+import io.redohub.agent.link.TlsDialler;
+import io.redohub.agent.target.Target;
+import io.redohub.proto.runtime.DutyThread;
+import io.redohub.proto.wire.JoinFile;
+import io.redohub.proto.wire.NettyLink;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** A running agent: a thread for its logic, one for calls to the target, and one for the network. */
+public final class Agent implements AutoCloseable {
+    private static final Duration TIMER_TICK = Duration.ofMillis(50);
+
+    private final TlsDialler dialler;
+    private final ExecutorService targetThread;
+    private final DutyThread logic;
+
+    /** Gives up on a link when the hub has been silent for {@code silenceLimit}. */
+    Agent(JoinFile join, AgentSettings settings, Target target, Duration silenceLimit) {
+        dialler = new TlsDialler(join, silenceLimit, this::wake);
+        targetThread = Executors.newSingleThreadExecutor(work -> {
+            Thread thread = new Thread(work, "agent-target");
+            thread.setDaemon(true);
+            return thread;
+        });
+        Executor waking = work -> targetThread.execute(() -> {
+            work.run();
+            wake();
+        });
+        logic = new DutyThread("agent", TIMER_TICK, new Applier(settings, System::nanoTime, dialler, target, waking));
+        logic.start();
+    }
+
+    public static Agent start(JoinFile join, AgentSettings settings, Target target) {
+        return new Agent(join, settings, target, NettyLink.SILENCE_LIMIT);
+    }
+
+    private void wake() {
+        logic.wake();
+    }
+
+    /** Waits until the agent is closed, or throws the {@link Failure} that it cannot outlast. */
+    public void join() {
+        logic.join();
+    }
+
+    @Override
+    public void close() {
+        logic.close();
+        targetThread.shutdown();
+        dialler.close();
+    }
+}

@@ -1,0 +1,107 @@
+package io.redohub.agent;
+
+import io.redohub.agent.apply.AgentSettings;
+import io.redohub.agent.batch.InexactPolicy;
+import io.redohub.agent.target.Target;
+import io.redohub.agent.target.TargetProvider;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.DataFolder;
+import io.redohub.proto.runtime.Subcommand;
+import io.redohub.proto.wire.JoinFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code redohub agent}. It needs no clean shutdown: the target rolls back whatever was not committed. */
+@Command(name = "agent", description = "Apply a hub's stream to one site's database.", sortOptions = false)
+@SuppressWarnings("NullAway.Init") // Picocli sets the required options.
+public final class AgentCommand implements Subcommand, Runnable {
+    @Spec
+    CommandSpec command;
+
+    @Option(names = "--data", required = true, paramLabel = "DIR", description = "This agent's own folder.")
+    Path data;
+
+    @Option(names = "--join", required = true, paramLabel = "FILE", description = "What `redohub site add` printed.")
+    Path join;
+
+    @Option(
+            names = "--target",
+            required = true,
+            paramLabel = "URL",
+            description = "The site's database: postgresql://user@host:5432/db. List several hosts, with commas,"
+                    + " to follow a failover.")
+    String target;
+
+    @Option(
+            names = "--password-file",
+            paramLabel = "FILE",
+            description = "A file that holds the target's password. Otherwise it comes from the URL, PGPASSWORD or"
+                    + " ~/.pgpass.")
+    @Nullable
+    Path passwordFile;
+
+    @Option(
+            names = "--inexact-values",
+            paramLabel = "stop|nearest",
+            defaultValue = "stop",
+            description = "What to do with a value that the target cannot hold exactly, such as text with a NUL:"
+                    + " stop the site (the default), or store the nearest value and log the row.")
+    InexactPolicy inexactValues;
+
+    @Override
+    public void run() {
+        Target database = target();
+        JoinFile site = JoinFile.read(join);
+        // A wrong path should end the command now, and not become a problem that it waits out.
+        var unused = password();
+        try (DataFolder folder = DataFolder.lock(data, "agent")) {
+            String agentId = folder.readOrCreate("agent.id", DataFolder::newSecret);
+            AgentSettings settings = new AgentSettings(site.site(), site.credential(), agentId, inexactValues);
+            try (Agent agent = Agent.start(site, settings, database)) {
+                agent.join();
+            }
+        }
+    }
+
+    /** No message here quotes the URL, which may hold a password. */
+    private Target target() {
+        String url = target.strip();
+        List<String> examples = new ArrayList<>();
+        for (TargetProvider provider : ServiceLoader.load(TargetProvider.class)) {
+            if (provider.accepts(url)) {
+                try {
+                    return provider.create(url, this::password);
+                } catch (Failure malformed) {
+                    throw new ParameterException(command.commandLine(), malformed.message());
+                }
+            }
+            examples.add(provider.example());
+        }
+        throw new ParameterException(
+                command.commandLine(),
+                "--target is not a URL that this agent knows. Write it like " + String.join(" or ", examples) + ".");
+    }
+
+    private Optional<String> password() {
+        if (passwordFile == null) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(
+                    Files.readString(passwordFile).lines().findFirst().orElse(""));
+        } catch (IOException error) {
+            throw Failure.io("read the password file " + passwordFile, error);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.redohub.agent.apply;
+
+import io.redohub.agent.batch.InexactPolicy;
+
+/**
+ * Who an agent is, and how much it may hold.
+ *
+ * @param agentId tells this agent, through restarts, from a second one for the same site
+ * @param batchBytes the heap at which a batch is full. One is written while the next is built
+ * @param creditBytes how much the hub may send ahead of that, compressed
+ */
+public record AgentSettings(
+        String site,
+        String credential,
+        String agentId,
+        InexactPolicy inexactValues,
+        long batchBytes,
+        long creditBytes) {
+    private static final long BATCH_BYTES = 32 << 20;
+    private static final long CREDIT_BYTES = 8 << 20;
+
+    /** With the limits that suit the default heap. */
+    public AgentSettings(String site, String credential, String agentId, InexactPolicy inexactValues) {
+        this(site, credential, agentId, inexactValues, BATCH_BYTES, CREDIT_BYTES);
+    }
+
+    @Override
+    public String toString() {
+        return "the agent of site " + site;
+    }
+}

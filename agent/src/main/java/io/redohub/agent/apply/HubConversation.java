@@ -1,0 +1,219 @@
+package io.redohub.agent.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.agent.target.SiteState;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.wire.Link;
+import io.redohub.proto.wire.message.AgentMessage;
+import io.redohub.proto.wire.message.Credit;
+import io.redohub.proto.wire.message.Hello;
+import io.redohub.proto.wire.message.HubMessage;
+import io.redohub.proto.wire.message.Progress;
+import io.redohub.proto.wire.message.Subscribe;
+import io.redohub.proto.wire.message.Welcome;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The agent's side of the protocol. It dials for ever, and sorts what the hub says. */
+final class HubConversation {
+    private static final Logger LOG = LoggerFactory.getLogger(HubConversation.class);
+    private static final long WELCOME_LIMIT = Duration.ofSeconds(15).toNanos();
+
+    private final AgentSettings settings;
+    private final LongSupplier nanoTime;
+    private final Dialler dialler;
+    private final Backoff backoff;
+
+    /** What has been logged since the stream last flowed. Retries can meet a few troubles in turn. */
+    private final Set<String> troubles = new HashSet<>();
+
+    private @Nullable CompletableFuture<Link<HubMessage, AgentMessage>> dialling;
+    private @Nullable Link<HubMessage, AgentMessage> link;
+    private long helloTime;
+    private @Nullable Welcome welcome;
+    private int turn;
+    private int subscriptions;
+    private @Nullable Subscription subscription;
+    private boolean retryAsked;
+    private boolean announced;
+
+    HubConversation(AgentSettings settings, LongSupplier nanoTime, Dialler dialler) {
+        this.settings = settings;
+        this.nanoTime = nanoTime;
+        this.dialler = dialler;
+        backoff = new Backoff(nanoTime);
+    }
+
+    /** Null unless the hub has welcomed this agent on a link that is still open. */
+    @Nullable
+    Welcome welcome() {
+        return welcome;
+    }
+
+    /** Changes whenever a welcome is given or lost. */
+    int turn() {
+        return turn;
+    }
+
+    boolean takeRetry() {
+        boolean asked = retryAsked;
+        retryAsked = false;
+        return asked;
+    }
+
+    /** Says whether anything happened, and throws a {@link Failure} if the hub refuses this agent for good. */
+    boolean poll() {
+        if (link == null) {
+            return dial();
+        }
+        // Asked first, so that a refusal which arrived just before the close is still read.
+        boolean open = link.isOpen();
+        boolean worked = false;
+        HubMessage message;
+        while (link != null && hasRoom() && (message = link.receive()) != null) {
+            handle(message);
+            worked = true;
+        }
+        if (link != null && !open) {
+            lost("The link to the hub closed. The agent keeps trying to connect.");
+        } else if (link != null && welcome == null && nanoTime.getAsLong() - helloTime > WELCOME_LIMIT) {
+            lost("The hub does not answer. Check its log; the agent keeps trying to connect.");
+        }
+        return worked || link == null;
+    }
+
+    /** A hub that heeds credit is never held back by this. */
+    private boolean hasRoom() {
+        return subscription == null || subscription.heldBytes() <= 2 * settings.creditBytes();
+    }
+
+    private boolean dial() {
+        if (dialling == null && backoff.isDue()) {
+            dialling = dialler.dial();
+        }
+        if (dialling == null || !dialling.isDone()) {
+            return false;
+        }
+        var dialled = dialling;
+        dialling = null;
+        try {
+            link = Outcomes.of(dialled);
+        } catch (Failure failure) {
+            lost(failure.message());
+            return true;
+        }
+        helloTime = nanoTime.getAsLong();
+        send(AgentMessage.newBuilder()
+                .setHello(Hello.newBuilder()
+                        .setProtocol(Link.PROTOCOL)
+                        .setSite(settings.site())
+                        .setCredential(settings.credential())
+                        .setAgentId(settings.agentId())));
+        return true;
+    }
+
+    private void handle(HubMessage message) {
+        switch (message.getBodyCase()) {
+            case WELCOME -> {
+                welcome = message.getWelcome();
+                turn++;
+            }
+            case REFUSAL -> {
+                if (message.getRefusal().getPermanent()) {
+                    throw new Failure(message.getRefusal().getMessage());
+                }
+                lost(message.getRefusal().getMessage());
+            }
+            case SUBSCRIBED -> {
+                if (subscription != null
+                        && subscription.confirm(message.getSubscribed().getId())) {
+                    flowing();
+                }
+            }
+            case CATALOG, BLOCK -> {
+                if (subscription != null) {
+                    subscription.offer(message);
+                }
+            }
+            case RETRY -> retryAsked = true;
+            case BODY_NOT_SET -> {}
+        }
+    }
+
+    private void flowing() {
+        if (!announced || !troubles.isEmpty()) {
+            LOG.info("Site {} is connected to its hub.", settings.site());
+        }
+        announced = true;
+        troubles.clear();
+        backoff.reset();
+    }
+
+    private void lost(String trouble) {
+        if (troubles.add(trouble)) {
+            LOG.warn("{}", trouble);
+        }
+        hangUp();
+    }
+
+    /** Closes the link. The next poll after a pause dials again. */
+    void hangUp() {
+        if (link != null) {
+            link.close();
+        }
+        link = null;
+        welcome = null;
+        subscription = null;
+        turn++;
+        backoff.failed();
+    }
+
+    Subscription subscribe(SiteState site) {
+        subscription = new Subscription(++subscriptions, site.incarnation());
+        send(AgentMessage.newBuilder()
+                .setSubscribe(Subscribe.newBuilder()
+                        .setId(subscriptions)
+                        .setPosition(site.position())
+                        .setIncarnation(site.incarnation())
+                        .setCreditBytes(settings.creditBytes())));
+        return requireNonNull(subscription);
+    }
+
+    /** Discards the stream from here on. It dries up when its credit does. */
+    void unsubscribe() {
+        subscription = null;
+    }
+
+    void returnCredit() {
+        long bytes = subscription == null ? 0 : subscription.takeCredit();
+        if (bytes > 0) {
+            send(AgentMessage.newBuilder().setCredit(Credit.newBuilder().setBytes(bytes)));
+        }
+    }
+
+    /** Says whether there was a hub to tell. */
+    boolean report(Progress.Builder progress) {
+        if (welcome != null) {
+            send(AgentMessage.newBuilder().setProgress(progress));
+        }
+        return welcome != null;
+    }
+
+    private void send(AgentMessage.Builder message) {
+        requireNonNull(link).send(message.build());
+    }
+
+    void close() {
+        if (dialling != null) {
+            var unused = dialling.thenAccept(Link::close);
+        }
+        hangUp();
+    }
+}

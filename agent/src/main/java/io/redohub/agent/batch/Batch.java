@@ -1,0 +1,40 @@
+package io.redohub.agent.batch;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a target writes in one call.
+ *
+ * @param tables to be written in this order. One table can appear more than once
+ * @param settled whether the batch ends where a source transaction does. If not, rows may share a key or a unique value
+ *     until a later piece, and the target must be able to find them again by their {@link RowChange#tag()}
+ * @param commit where the cursor moves, or null for a piece whose position goes on in the next batch
+ * @param span what the batch covers
+ */
+public record Batch(
+        List<TableChanges> tables,
+        boolean settled,
+        @Nullable Commit commit,
+        Span span) {
+    /**
+     * The end of a target transaction.
+     *
+     * @param incarnation the source's, or 0 if it has named none yet
+     * @param sourceTime Unix seconds, or 0 to keep the cursor's
+     * @param changes the row changes, before netting, in all pieces since the previous commit
+     */
+    public record Commit(long position, long incarnation, long sourceTime, long changes) {}
+
+    /**
+     * The positions that a batch touches.
+     *
+     * @param suspect whether this one position was rejected before, so that it is worth time to find the row at fault
+     */
+    public record Span(int positions, long last, boolean suspect) {}
+
+    /** Leaves the cursor where it is, which proves that it is still there and still ours. */
+    public static Batch empty(long position, long incarnation) {
+        return new Batch(List.of(), true, new Commit(position, incarnation, 0, 0), new Span(0, position, false));
+    }
+}

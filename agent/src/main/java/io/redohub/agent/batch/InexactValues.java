@@ -1,0 +1,84 @@
+package io.redohub.agent.batch;
+
+import io.redohub.proto.model.ByteSink;
+import io.redohub.proto.model.Image;
+import io.redohub.proto.model.Inexact;
+import io.redohub.proto.model.Table;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies a site's {@link InexactPolicy}. It outlives batchers, so that a position read again is not logged again. */
+public final class InexactValues {
+    private static final Logger LOG = LoggerFactory.getLogger(InexactValues.class);
+
+    private final InexactPolicy policy;
+    private long position = Long.MIN_VALUE;
+    private long seenAtPosition;
+    private long loggedPosition = Long.MIN_VALUE;
+    private long loggedAtPosition;
+
+    public InexactValues(InexactPolicy policy) {
+        this.policy = policy;
+    }
+
+    void rewind() {
+        position = Long.MIN_VALUE;
+    }
+
+    /**
+     * Replaces the change's inexact cells, reads its images again, and returns their size. A before image only finds a
+     * row, which can hold nothing but the nearest value, so the policy does not apply to it.
+     */
+    int resolve(Table table, RowChange change, Cells before, Cells after, long commitPosition) {
+        Map<Integer, Inexact> found = new TreeMap<>();
+        after.inexactColumns().stream().forEach(column -> found.put(column, after.inexact(column)));
+        change.setBefore(nearest(before));
+        change.setAfter(nearest(after));
+        found.forEach((column, value) -> {
+            String finding = "Column " + table.columns().get(column).name() + " of " + table.qualifiedName()
+                    + " holds " + value.reason().description() + " in "
+                    + change.describe(table, UnaryOperator.identity()) + " at position " + commitPosition;
+            String substitute = value.nearest() == null ? "NULL" : "the nearest value";
+            if (policy == InexactPolicy.STOP) {
+                throw new Rejection(
+                        finding + ", which the site cannot store exactly.",
+                        "Restart the agent with --inexact-values nearest to store " + substitute + " instead.");
+            }
+            if (isNews(commitPosition)) {
+                LOG.warn("{}. The site stores {}.", finding, substitute);
+            }
+        });
+        return change.before(before).bytes().length + change.after(after).bytes().length;
+    }
+
+    private boolean isNews(long commitPosition) {
+        seenAtPosition = commitPosition == position ? seenAtPosition + 1 : 1;
+        position = commitPosition;
+        if (position < loggedPosition || (position == loggedPosition && seenAtPosition <= loggedAtPosition)) {
+            return false;
+        }
+        loggedPosition = position;
+        loggedAtPosition = seenAtPosition;
+        return true;
+    }
+
+    private static byte[] nearest(Cells cells) {
+        ByteSink out = new ByteSink(64);
+        for (int column = 0; column < cells.count(); column++) {
+            if (!cells.inexactColumns().get(column)) {
+                cells.copy(column, out);
+                continue;
+            }
+            byte[] nearest = cells.inexact(column).nearest();
+            if (nearest == null) {
+                Image.putNull(out);
+            } else {
+                Image.putValue(out, nearest, 0, nearest.length);
+            }
+        }
+        return out.toArray();
+    }
+}

@@ -1,0 +1,71 @@
+package io.redohub.agent.batch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.proto.model.Catalog;
+import io.redohub.proto.model.EntryReader;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The batch that is being built: a net for each table that it touches, and an estimate of the heap that they hold. */
+final class NetChanges {
+    private final Catalog catalog;
+    private final InexactValues inexactValues;
+    private final @Nullable TableNet[] nets;
+    private final List<TableNet> awaitingEnd = new ArrayList<>();
+    private final BitSet touched = new BitSet();
+    private long transaction;
+    private long bytes;
+
+    NetChanges(Catalog catalog, InexactValues inexactValues) {
+        this.catalog = catalog;
+        this.inexactValues = inexactValues;
+        nets = new TableNet[catalog.tables().size()];
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    /** Counts a block's entries, which the changes in them keep alive. */
+    void retain(byte[] entries) {
+        bytes += entries.length;
+    }
+
+    void add(EntryReader change) {
+        TableNet net = nets[change.table()];
+        if (net == null) {
+            net = new TableNet(change.table(), catalog.tables().get(change.table()));
+            nets[change.table()] = net;
+            touched.set(change.table());
+        }
+        boolean awaited = net.awaitsTransactionEnd();
+        bytes += net.add(change, transaction, inexactValues);
+        if (!awaited && net.awaitsTransactionEnd()) {
+            awaitingEnd.add(net);
+        }
+    }
+
+    void endTransaction() {
+        for (int i = 0; i < awaitingEnd.size(); i++) {
+            awaitingEnd.get(i).endTransaction();
+        }
+        awaitingEnd.clear();
+        transaction++;
+    }
+
+    /** Hands over all that was added, and starts empty again. */
+    List<TableChanges> drain() {
+        endTransaction();
+        List<TableChanges> tables = new ArrayList<>();
+        touched.stream().forEach(index -> {
+            tables.addAll(requireNonNull(nets[index]).finish());
+            nets[index] = null;
+        });
+        touched.clear();
+        bytes = 0;
+        return tables;
+    }
+}

@@ -1,0 +1,165 @@
+package io.redohub.agent.batch;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.redohub.proto.model.ByteSink;
+import io.redohub.proto.model.EntryReader;
+import io.redohub.proto.model.Operation;
+import io.redohub.proto.model.Table;
+import io.redohub.proto.model.ValueType;
+import io.redohub.proto.postgres.PostgresValues;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/** What becomes of one row. It starts as one change of the stream, whose bytes it shares, and absorbs later ones. */
+public final class RowChange {
+    private Operation operation;
+    private boolean cancelled;
+    private long transaction;
+
+    private byte[] before;
+    private int beforeOffset;
+    private int beforeLength;
+    private byte[] after;
+    private int afterOffset;
+    private int afterLength;
+    private byte[] rowId;
+    private int rowIdOffset;
+    private int rowIdLength;
+
+    private Identity origin = Identity.NONE;
+    private Identity identity = Identity.NONE;
+
+    RowChange(EntryReader change, long transaction) {
+        this.transaction = transaction;
+        operation = change.operation();
+        before = change.bytes();
+        beforeOffset = change.beforeOffset();
+        beforeLength = change.beforeLength();
+        after = change.bytes();
+        afterOffset = change.afterOffset();
+        afterLength = change.afterLength();
+        rowId = change.bytes();
+        rowIdOffset = change.rowIdOffset();
+        rowIdLength = change.rowIdLength();
+    }
+
+    /** Fills {@code cells} with what is known of the row as the target holds it. Nothing, for an insert. */
+    public Cells before(Cells cells) {
+        return cells.read(before, beforeOffset, beforeLength);
+    }
+
+    /** Fills {@code cells} with the columns that are to be set. */
+    public Cells after(Cells cells) {
+        return cells.read(after, afterOffset, afterLength);
+    }
+
+    /** Names the row, as this batch leaves it, to later pieces of the same source transaction. */
+    public byte[] tag(Table table) {
+        return tag(table, identity);
+    }
+
+    /** The {@link #tag} that the row has if an earlier piece of the same source transaction wrote it. */
+    public byte[] earlierTag(Table table) {
+        return tag(table, origin);
+    }
+
+    private byte[] tag(Table table, Identity known) {
+        ByteSink tag = new ByteSink(32);
+        tag.put(rowId, rowIdOffset, rowIdLength);
+        if (table.hasUniqueKey()) {
+            tag.put(known.bytes());
+        } else if (rowIdLength == 0) {
+            // A digest, since a whole row may be too long for an index.
+            tag.put(UUID.nameUUIDFromBytes(known.bytes()).toString().getBytes(US_ASCII));
+        }
+        return tag.toArray();
+    }
+
+    /** Names the row in a message by its key alone, with columns as {@code naming} spells them. */
+    public String describe(Table table, UnaryOperator<String> naming) {
+        Cells cells = operation == Operation.INSERT ? after(new Cells(table)) : before(new Cells(table));
+        List<String> values = new ArrayList<>();
+        for (int column : table.key()) {
+            ValueType type = table.columns().get(column).type();
+            values.add(
+                    cells.hasValue(column)
+                            ? PostgresValues.text(type, cells.bytes(), cells.offset(column), cells.length(column))
+                            : "null");
+        }
+        return RowNames.of(table, naming, values, rowId().bytes());
+    }
+
+    Operation operation() {
+        return operation;
+    }
+
+    /** Whether the row was inserted and deleted again, leaving nothing to do. */
+    boolean isCancelled() {
+        return cancelled;
+    }
+
+    /** Numbers the source transaction that last changed the row. */
+    long transaction() {
+        return transaction;
+    }
+
+    Identity rowId() {
+        return new Identity(Arrays.copyOfRange(rowId, rowIdOffset, rowIdOffset + rowIdLength));
+    }
+
+    boolean hasRowIdOf(RowChange other) {
+        return Arrays.equals(
+                rowId,
+                rowIdOffset,
+                rowIdOffset + rowIdLength,
+                other.rowId,
+                other.rowIdOffset,
+                other.rowIdOffset + other.rowIdLength);
+    }
+
+    Identity origin() {
+        return origin;
+    }
+
+    Identity identity() {
+        return identity;
+    }
+
+    void identify(Identity first, Identity last) {
+        origin = first;
+        identity = last;
+    }
+
+    int afterLength() {
+        return afterLength;
+    }
+
+    void setBefore(byte[] image) {
+        before = image;
+        beforeOffset = 0;
+        beforeLength = image.length;
+    }
+
+    void setAfter(byte[] image) {
+        after = image;
+        afterOffset = 0;
+        afterLength = image.length;
+    }
+
+    /** Takes on all of a later change to the same row but its after image. */
+    void absorb(RowChange later) {
+        transaction = later.transaction;
+        identity = later.identity;
+        rowId = later.rowId;
+        rowIdOffset = later.rowIdOffset;
+        rowIdLength = later.rowIdLength;
+        if (later.operation == Operation.DELETE) {
+            cancelled = operation == Operation.INSERT;
+            operation = Operation.DELETE;
+        }
+    }
+}

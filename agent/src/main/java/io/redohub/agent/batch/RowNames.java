@@ -1,0 +1,36 @@
+package io.redohub.agent.batch;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.redohub.proto.model.Table;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** How messages name a row: by its key and no other value, since logs travel further than tables do. */
+public final class RowNames {
+    private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
+
+    private RowNames() {}
+
+    /** The source's row id is added where the key, given as {@code values}, does not single the row out. */
+    public static String of(Table table, UnaryOperator<String> naming, List<String> values, byte[] rowId) {
+        List<String> parts = new ArrayList<>();
+        if (!table.key().isEmpty()) {
+            String columns = table.key().stream()
+                    .map(column -> naming.apply(table.columns().get(column).name()))
+                    .collect(Collectors.joining(", "));
+            String key = CONTROL.matcher(String.join(", ", values)).replaceAll("?");
+            parts.add("key (" + columns + ")=(" + key + ")");
+        }
+        if (!table.hasUniqueKey() && rowId.length > 0) {
+            String text = new String(rowId, US_ASCII);
+            parts.add("source row id "
+                    + (text.matches("\\p{Graph}+") ? text : HexFormat.of().formatHex(rowId)));
+        }
+        return "the row with " + (parts.isEmpty() ? "no key" : String.join(" and ", parts));
+    }
+}

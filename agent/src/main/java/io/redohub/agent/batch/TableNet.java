@@ -1,0 +1,109 @@
+package io.redohub.agent.batch;
+
+import io.redohub.proto.model.EntryReader;
+import io.redohub.proto.model.Operation;
+import io.redohub.proto.model.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers one table's share of a batch.
+ *
+ * <p>Without a unique key, rows are known by all their values. If a before image leaves some out, only the target can
+ * tell whether it means a row that an earlier transaction touched. Such a transaction is netted alone, by key and row
+ * id, and written between those before and after it. So these tables' changes wait for their transaction's end.
+ */
+final class TableNet {
+    /** The heap that a change takes while it waits, with an allowance for what netting it will add. */
+    private static final int WAITING_OVERHEAD = 260;
+
+    private final int index;
+    private final Table table;
+    private final boolean keyed;
+    private final int[] key;
+    private final int[] comparable;
+    private final Cells before;
+    private final Cells after;
+    private final List<RowChange> waiting = new ArrayList<>();
+    private final List<TableChanges> finished = new ArrayList<>();
+    private boolean partialImages;
+    private @Nullable NetRows net;
+
+    TableNet(int index, Table table) {
+        this.index = index;
+        this.table = table;
+        keyed = table.hasUniqueKey();
+        key = table.key().stream().mapToInt(Integer::intValue).toArray();
+        comparable = IntStream.range(0, table.columns().size())
+                .filter(column -> !table.columns().get(column).large())
+                .toArray();
+        before = new Cells(table);
+        after = new Cells(table);
+    }
+
+    /** Takes the change that {@code reader} is at, and returns how many more bytes of heap are now in use. */
+    int add(EntryReader reader, long transaction, InexactValues inexactValues) {
+        RowChange change = new RowChange(reader, transaction);
+        int growth = 0;
+        change.before(before);
+        change.after(after);
+        if (!before.inexactColumns().isEmpty() || !after.inexactColumns().isEmpty()) {
+            growth = inexactValues.resolve(table, change, before, after, reader.commitPosition());
+        }
+        if (keyed) {
+            return growth + net().add(change, before, after);
+        }
+        partialImages |= change.operation() != Operation.INSERT && !givesEveryValue(before);
+        waiting.add(change);
+        return growth + WAITING_OVERHEAD + 2 * reader.beforeLength() + reader.afterLength();
+    }
+
+    private boolean givesEveryValue(Cells cells) {
+        for (int column : comparable) {
+            if (!cells.gives(column)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    boolean awaitsTransactionEnd() {
+        return !waiting.isEmpty();
+    }
+
+    void endTransaction() {
+        if (partialImages) {
+            finishNet();
+            net = new NetRows(table, key);
+        }
+        for (RowChange change : waiting) {
+            net().add(change);
+        }
+        if (partialImages) {
+            finishNet();
+        }
+        waiting.clear();
+        partialImages = false;
+    }
+
+    List<TableChanges> finish() {
+        finishNet();
+        return finished;
+    }
+
+    private NetRows net() {
+        if (net == null) {
+            net = new NetRows(table, keyed ? key : comparable);
+        }
+        return net;
+    }
+
+    private void finishNet() {
+        if (net != null) {
+            finished.add(net.finish(index));
+            net = null;
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package io.redohub.agent.link;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.redohub.agent.apply.Dialler;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.HostPort;
+import io.redohub.proto.wire.JoinFile;
+import io.redohub.proto.wire.Link;
+import io.redohub.proto.wire.NettyLink;
+import io.redohub.proto.wire.message.AgentMessage;
+import io.redohub.proto.wire.message.HubMessage;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
+
+/** Dials the hub that a join file names. A link is handed over only once the hub has proved who it is. */
+public final class TlsDialler implements Dialler, AutoCloseable {
+    private static final int CONNECT_LIMIT_MILLIS = 5_000;
+    private static final int LARGEST_MESSAGE = 64 << 20;
+
+    private final HostPort hub;
+    private final Duration silenceLimit;
+    private final Runnable onEvent;
+    private final SslContext tls;
+    private final EventLoopGroup loop;
+
+    /** Calls {@code onEvent} on the event loop whenever there may be something to poll. */
+    public TlsDialler(JoinFile join, Duration silenceLimit, Runnable onEvent) {
+        this.silenceLimit = silenceLimit;
+        this.onEvent = onEvent;
+        hub = join.address();
+        try {
+            tls = SslContextBuilder.forClient()
+                    .protocols("TLSv1.3")
+                    .endpointIdentificationAlgorithm(null)
+                    .trustManager(new PinnedCertificate(join.fingerprint()))
+                    .build();
+        } catch (SSLException error) {
+            throw new Failure("This Java runtime offers no TLS 1.3.", "Use a standard JDK, 17 or later.", error);
+        }
+        loop = new MultiThreadIoEventLoopGroup(
+                1, new DefaultThreadFactory("agent-link", true), NioIoHandler.newFactory());
+    }
+
+    @Override
+    public CompletableFuture<Link<HubMessage, AgentMessage>> dial() {
+        CompletableFuture<Link<HubMessage, AgentMessage>> dialled = new CompletableFuture<>();
+        new Bootstrap()
+                .group(loop)
+                .channel(NioSocketChannel.class)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_LIMIT_MILLIS)
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        secure(channel, dialled);
+                    }
+                })
+                .connect(hub.host(), hub.port())
+                .addListener(connect -> {
+                    if (!connect.isSuccess()) {
+                        fail(dialled, connect.cause());
+                    }
+                });
+        return dialled;
+    }
+
+    private void secure(Channel channel, CompletableFuture<Link<HubMessage, AgentMessage>> dialled) {
+        SslHandler handler = tls.newHandler(channel.alloc());
+        NettyLink<HubMessage, AgentMessage> link = new NettyLink<>(
+                channel, handler, HubMessage.getDefaultInstance(), LARGEST_MESSAGE, silenceLimit, any -> onEvent.run());
+        handler.handshakeFuture().addListener(handshake -> {
+            if (handshake.isSuccess()) {
+                dialled.complete(link);
+                onEvent.run();
+            } else {
+                fail(dialled, handshake.cause());
+            }
+        });
+    }
+
+    private void fail(CompletableFuture<?> dialled, Throwable error) {
+        dialled.completeExceptionally(explain(error));
+        onEvent.run();
+    }
+
+    private Failure explain(Throwable error) {
+        Throwable root = error;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        if (root instanceof PinnedCertificate.Mismatch) {
+            return new Failure(
+                    "The server at " + hub + " does not have the certificate that the join file names.",
+                    "Check the address, or make a new join file if the hub was set up afresh.",
+                    error);
+        }
+        String reason;
+        if (root instanceof UnknownHostException) {
+            reason = "its name is unknown";
+        } else if (root instanceof SSLException) {
+            reason = "what listens there does not complete a TLS 1.3 handshake";
+        } else {
+            reason = Objects.toString(root.getMessage(), "it closed the connection");
+        }
+        return new Failure(
+                "Cannot reach the hub at " + hub + ": " + reason + ".",
+                "Check that it runs and that this host can reach it; the agent keeps trying.",
+                error);
+    }
+
+    @Override
+    public void close() {
+        loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+}

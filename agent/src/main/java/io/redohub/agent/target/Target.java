@@ -1,0 +1,37 @@
+package io.redohub.agent.target;
+
+import io.redohub.agent.batch.Batch;
+import io.redohub.proto.model.Catalog;
+
+/**
+ * A site's database. Calls block, and come one at a time.
+ *
+ * <p>A call that throws a {@link Failure} abandons the open transaction, and the next call is a {@link #claim}. Whether
+ * a commit that failed took effect is for that claim to say.
+ */
+public interface Target {
+    /**
+     * Connects afresh, creates the cursor if there is none, and raises its epoch, so that no earlier holder can commit.
+     *
+     * @throws WrongTarget if the cursor is another site's or another source's
+     * @throws Fenced if its epoch is above the claim's limit
+     */
+    SiteState claim(Claim claim);
+
+    /**
+     * Gets ready for batches of this catalog, creating missing tables. A live table that it lacks becomes stale: now,
+     * if the table came from an earlier version, and in any case once the cursor moves under this one.
+     */
+    SiteState adopt(Catalog catalog);
+
+    /**
+     * Writes a batch, and commits it durably with all pieces before it if it has a {@link Batch#commit()}. Fails if the
+     * cursor is not as this target last left it.
+     *
+     * @throws Rejection if the fault may lie in the changes, such as a row that is missing or already there
+     */
+    SiteState apply(Batch batch);
+
+    /** Abandons the open transaction, if any. Any thread may call this at any time, and it does not block. */
+    void disconnect();
+}

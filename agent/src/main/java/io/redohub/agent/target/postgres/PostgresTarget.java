@@ -1,0 +1,73 @@
+package io.redohub.agent.target.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.agent.batch.Batch;
+import io.redohub.agent.target.Claim;
+import io.redohub.agent.target.SiteState;
+import io.redohub.agent.target.Target;
+import io.redohub.proto.model.Catalog;
+import io.redohub.proto.model.Failure;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Holds the connection to a site, drops it at the first fault, and puts that fault into words. */
+final class PostgresTarget implements Target {
+    private final Server server;
+    private final Set<String> warned = new HashSet<>();
+    private volatile @Nullable Session session;
+    private @Nullable Site site;
+
+    PostgresTarget(Server server) {
+        this.server = server;
+    }
+
+    @Override
+    public SiteState claim(Claim claim) {
+        disconnect();
+        Session fresh = server.connect();
+        session = fresh;
+        return run("claim the cursor in schema redohub", () -> site = new Site(fresh, claim, warned));
+    }
+
+    @Override
+    public SiteState adopt(Catalog catalog) {
+        return run("set up the site's tables", () -> requireNonNull(site).adopt(catalog));
+    }
+
+    @Override
+    public SiteState apply(Batch batch) {
+        return run(
+                "apply position " + batch.span().last(),
+                () -> requireNonNull(site).apply(batch));
+    }
+
+    private SiteState run(String action, StepRunner.Work work) {
+        try {
+            work.run();
+            return requireNonNull(site).state();
+        } catch (SQLException error) {
+            disconnect();
+            if (requireNonNull(session).fellSilent()) {
+                throw new Failure(
+                        "The connection to PostgreSQL at " + server + " fell silent.",
+                        "The agent connects again by itself.",
+                        error);
+            }
+            throw Errors.general(action, server.toString(), error);
+        } catch (RuntimeException error) {
+            disconnect();
+            throw error;
+        }
+    }
+
+    @Override
+    public void disconnect() {
+        Session open = session;
+        if (open != null) {
+            open.close();
+        }
+    }
+}

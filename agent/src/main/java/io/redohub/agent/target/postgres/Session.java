@@ -1,0 +1,155 @@
+package io.redohub.agent.target.postgres;
+
+import io.redohub.proto.model.ByteSink;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** A connection. Statements can be queued, to travel in one round trip with whatever needs an answer next. */
+final class Session {
+    private static final int MOST_QUEUED_BYTES = 4 << 20;
+    private static final int MOST_QUEUED_PARAMETERS = 10_000;
+
+    /** Reads one row of a result. */
+    interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    /** Judges what a statement counted: the rows that it changed, or the one number that it selected. */
+    interface CountCheck {
+        CountCheck ANY = count -> {};
+
+        void accept(long count);
+    }
+
+    private final Connection connection;
+    private final Watchdog watchdog;
+    private final List<Sql> queued = new ArrayList<>();
+    private final List<CountCheck> checks = new ArrayList<>();
+    private int queuedParameters;
+    private long queuedBytes;
+
+    Session(Connection connection, Watchdog watchdog) {
+        this.connection = connection;
+        this.watchdog = watchdog;
+    }
+
+    void queue(String statement) throws SQLException {
+        queue(Sql.of(statement), CountCheck.ANY);
+    }
+
+    void queue(Sql statement, CountCheck check) throws SQLException {
+        queued.add(statement);
+        checks.add(check);
+        queuedParameters += statement.parameters().size();
+        queuedBytes += statement.text().length();
+        for (Object parameter : statement.parameters()) {
+            queuedBytes += parameter instanceof BinaryArray array ? array.lengthInBytes() : 0;
+        }
+        if (queuedBytes > MOST_QUEUED_BYTES || queuedParameters > MOST_QUEUED_PARAMETERS) {
+            flush();
+        }
+    }
+
+    /** Runs what is queued, then this. */
+    void execute(Sql statement) throws SQLException {
+        queue(statement, CountCheck.ANY);
+        flush();
+    }
+
+    /** Runs what is queued. The queue is empty afterwards, even if a statement or its check fails. */
+    void flush() throws SQLException {
+        if (!queued.isEmpty()) {
+            send(row -> true);
+        }
+    }
+
+    /** Runs what is queued, then this query. */
+    <T> List<T> query(Sql query, RowReader<T> reader) throws SQLException {
+        queued.add(query);
+        return send(reader);
+    }
+
+    long number(Sql query) throws SQLException {
+        return query(query, row -> row.getLong(1)).get(0);
+    }
+
+    boolean holds(Sql query) throws SQLException {
+        return query(query, row -> row.getBoolean(1)).get(0);
+    }
+
+    /** A last statement that has no check is a query for {@code reader}. */
+    private <T> List<T> send(RowReader<T> reader) throws SQLException {
+        String text = queued.stream().map(Sql::text).collect(Collectors.joining(";\n"));
+        watchdog.callStarted();
+        try (PreparedStatement statement = connection.prepareStatement(text)) {
+            int index = 0;
+            for (Sql part : queued) {
+                for (Object parameter : part.parameters()) {
+                    statement.setObject(++index, parameter);
+                }
+            }
+            boolean selected = statement.execute();
+            for (CountCheck check : checks) {
+                check.accept(selected ? firstNumber(statement.getResultSet()) : statement.getLargeUpdateCount());
+                selected = statement.getMoreResults();
+            }
+            List<T> rows = new ArrayList<>();
+            while (selected && statement.getResultSet().next()) {
+                rows.add(reader.read(statement.getResultSet()));
+            }
+            return rows;
+        } finally {
+            watchdog.callEnded();
+            queued.clear();
+            checks.clear();
+            queuedParameters = 0;
+            queuedBytes = 0;
+        }
+    }
+
+    private static long firstNumber(ResultSet result) throws SQLException {
+        return result.next() ? result.getLong(1) : 0;
+    }
+
+    /** Runs what is queued, then a COPY FROM STDIN of the chunks that {@code data} gives, until one is empty. */
+    long copy(String statement, Supplier<ByteSink> data) throws SQLException {
+        flush();
+        watchdog.callStarted();
+        try {
+            CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
+            for (ByteSink chunk = data.get(); chunk.size() > 0; chunk = data.get()) {
+                copy.writeToCopy(chunk.array(), 0, chunk.size());
+            }
+            return copy.endCopy();
+        } finally {
+            watchdog.callEnded();
+        }
+    }
+
+    /** Whether the connection was closed for having fallen silent. */
+    boolean fellSilent() {
+        return watchdog.hasFired();
+    }
+
+    /** Any thread may call this. It says goodbye, which spares the server's log, unless a call is under way. */
+    void close() {
+        try {
+            if (!watchdog.isInCall()) {
+                connection.setNetworkTimeout(Runnable::run, 1);
+                connection.close();
+            }
+        } catch (SQLException alreadyClosed) {
+            // There is nobody to say it to.
+        } finally {
+            watchdog.closeSocket();
+        }
+    }
+}

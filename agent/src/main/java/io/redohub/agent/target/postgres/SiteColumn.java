@@ -1,0 +1,13 @@
+package io.redohub.agent.target.postgres;
+
+/**
+ * A column of a site's table.
+ *
+ * @param moves whether changing it takes a move: a unique index, an exclusion constraint or the choice of partition
+ *     depends on it, or it is an identity, which UPDATE cannot set
+ */
+record SiteColumn(String name, SiteType type, boolean generated, boolean exactEquality, boolean moves) {
+    String quoted() {
+        return Names.quote(name);
+    }
+}

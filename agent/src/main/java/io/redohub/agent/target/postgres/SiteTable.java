@@ -1,0 +1,71 @@
+package io.redohub.agent.target.postgres;
+
+import io.redohub.proto.model.Column;
+import io.redohub.proto.model.Table;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A site's table, as it stood when it was checked against the source's.
+ *
+ * @param family the OIDs of the table and its partitions
+ * @param fingerprint changes with any DDL on the family
+ * @param columns the source's columns, in its order
+ * @param ownColumns the site's other columns, except for generated ones
+ * @param keyEnforced whether the site itself refuses a second row with the same key, at once
+ * @param keyIndexed whether an index finds a row by its key
+ * @param hasUniqueIndex whether any index or exclusion constraint can refuse a row because of another
+ * @param needsReplicaRole whether it has foreign keys, triggers or rules
+ */
+record SiteTable(
+        Table source,
+        List<Long> family,
+        long fingerprint,
+        boolean partitioned,
+        List<Mapped> columns,
+        List<SiteColumn> ownColumns,
+        boolean keyEnforced,
+        boolean keyIndexed,
+        boolean hasUniqueIndex,
+        boolean needsReplicaRole) {
+    /** A source column and where it goes. */
+    record Mapped(int index, Column source, SiteColumn site, Conversion conversion) {}
+
+    String quoted() {
+        return Names.quoted(source);
+    }
+
+    /** The table where rows are looked for. One that inherits from it is somebody else's. */
+    String searched() {
+        return partitioned ? quoted() : "ONLY " + quoted();
+    }
+
+    String shown() {
+        return Names.shown(source);
+    }
+
+    List<Mapped> key() {
+        return source.key().stream().map(columns::get).toList();
+    }
+
+    /** The quoted names of the source's columns, for a column list. */
+    String sourceColumnList() {
+        return columns.stream().map(column -> column.site().quoted()).collect(Collectors.joining(", "));
+    }
+
+    /** The source's columns and then the site's own: all that a row must take along when it moves. */
+    List<SiteColumn> storedColumns() {
+        return Stream.concat(columns.stream().map(Mapped::site), ownColumns.stream())
+                .toList();
+    }
+
+    String storedColumnList() {
+        return storedColumns().stream().map(SiteColumn::quoted).collect(Collectors.joining(", "));
+    }
+
+    /** The plan for a statement that looks for so many rows by their whole key. */
+    Plan keyPlan(int rows) {
+        return keyIndexed ? Plan.PROBE : Plan.withoutIndex(rows);
+    }
+}

@@ -1,0 +1,94 @@
+package io.redohub.agent.target.postgres;
+
+import io.redohub.agent.batch.Rejection;
+import io.redohub.agent.batch.RowChange;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement that must count one row for each that it is given, and can be made for any range of them.
+ *
+ * @param plan how it must join, or null if it does not
+ * @param tooFew what is wrong with a row that it does not count
+ * @param tooMany what is wrong with one that it counts twice
+ */
+record Step(SiteTable table, int size, @Nullable Plan plan, Range statement, Namer namer, Fault tooFew, Fault tooMany) {
+    /** Makes the statement for rows {@code from} up to, but not including, {@code to}. */
+    interface Range {
+        Sql of(int from, int to);
+    }
+
+    /** Names one of the rows for a message. */
+    interface Namer {
+        String name(int row) throws SQLException;
+    }
+
+    /** Puts what is wrong into words. {@code row} is like "the row with key (id)=(5) at position 7". */
+    interface Fault {
+        Fault MISSING = (table, row) -> new Rejection(
+                "Table " + table.shown() + " is missing " + row + ", which the source changed.",
+                "Put the row back as it was before that change; the agent then goes on by itself.");
+
+        Fault ALREADY_THERE = (table, row) -> new Rejection(
+                "Table " + table.shown() + " already has " + row + ", which the source added.",
+                "Delete the site's row; the agent then goes on by itself.");
+
+        Fault DUPLICATED = (table, row) -> new Rejection(
+                "Table " + table.shown() + " has more than one of " + row + ".",
+                "Delete all but the source's row; the agent then goes on by itself.");
+
+        Fault DISCARDED = (table, row) -> new Rejection(
+                "A trigger on table " + table.shown() + " discarded " + row + ".",
+                "Disable the trigger; the agent then goes on by itself.");
+
+        Rejection of(SiteTable table, String row);
+
+        /** The same for a row on which the statement fails. */
+        default Rejection of(SiteTable table, String row, SQLException error) {
+            String reason = Errors.reason(error);
+            return new Rejection(
+                    Errors.isClash(error)
+                            ? "Table " + table.shown() + " already has a row that clashes with " + row + ": " + reason
+                                    + "."
+                            : "Table " + table.shown() + " refuses " + row + ": " + reason + ".",
+                    Errors.cure(error));
+        }
+    }
+
+    /** The fault of a value that a column would change, or cannot take at all. */
+    record Misfit(SiteTable.Mapped column) implements Fault {
+        @Override
+        public Rejection of(SiteTable table, String row) {
+            return new Rejection(
+                    "Column " + column.site().name() + " of table " + table.shown() + " is "
+                            + column.site().type().bounded() + ", which cannot hold exactly the value in " + row + ".",
+                    "Change its type to " + SourceTypes.declaration(column.source())
+                            + "; the agent then goes on by itself.");
+        }
+
+        @Override
+        public Rejection of(SiteTable table, String row, SQLException error) {
+            return of(table, row);
+        }
+    }
+
+    /** A step over changes, whose statement is made from a part of their list. */
+    static Step over(
+            SiteTable table,
+            List<RowChange> rows,
+            @Nullable Plan plan,
+            Function<List<RowChange>, Sql> statement,
+            Fault tooFew,
+            Fault tooMany) {
+        return new Step(
+                table,
+                rows.size(),
+                plan,
+                (from, to) -> statement.apply(rows.subList(from, to)),
+                row -> rows.get(row).describe(table.source(), Names::of),
+                tooFew,
+                tooMany);
+    }
+}

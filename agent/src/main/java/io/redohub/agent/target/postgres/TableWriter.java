@@ -1,0 +1,220 @@
+package io.redohub.agent.target.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.agent.batch.Cells;
+import io.redohub.agent.batch.RowChange;
+import io.redohub.agent.batch.TableChanges;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one table's net changes into steps. It remembers its parked rows from one piece of a transaction to the next. */
+final class TableWriter {
+    /** Fewer rows than this go as an INSERT, which travels with the other statements while a COPY cannot. */
+    private static final int FEWEST_TO_COPY = 64;
+
+    /** An array has an element even where a row has no value, so the rows of one statement must be limited too. */
+    private static final int MOST_CELLS = 2_000_000;
+
+    private final SiteTable table;
+    private final Statements statements;
+    private final Parking parking;
+    private final int mostRows;
+    private final int[] movingColumns;
+    private final boolean keyed;
+    private final Cells before;
+    private final Cells after;
+
+    private interface Placed {
+        Sql of(Place place, Plan plan, List<RowChange> rows);
+    }
+
+    TableWriter(SiteTable table) {
+        this.table = table;
+        statements = new Statements(table);
+        parking = new Parking(table);
+        mostRows = MOST_CELLS / Math.max(1, table.columns().size());
+        movingColumns = table.columns().stream()
+                .filter(column -> column.site().moves())
+                .mapToInt(SiteTable.Mapped::index)
+                .toArray();
+        keyed = table.source().hasUniqueKey();
+        before = new Cells(table.source());
+        after = new Cells(table.source());
+    }
+
+    SiteTable table() {
+        return table;
+    }
+
+    /** Unless the batch is {@code settled}, some rows may be left parked. */
+    void write(StepRunner runner, TableChanges changes, boolean settled) throws SQLException {
+        checkValues(runner, changes);
+        List<RowChange> deletes = changes.deletes();
+        List<RowChange> updates = changes.updates();
+        if (parking.exists() && deletes.size() + updates.size() > 0) {
+            Place.ByAddress parked =
+                    Locator.byTags(runner, table, parking.open(runner.session()), both(deletes, updates));
+            Map<Boolean, List<RowChange>> deletesIn = split(deletes, parked.addresses()::containsKey);
+            Map<Boolean, List<RowChange>> updatesIn = split(updates, parked.addresses()::containsKey);
+            change(runner, parked, requireNonNull(deletesIn.get(true)), statements::delete);
+            change(runner, parked, requireNonNull(updatesIn.get(true)), statements::updateParked);
+            deletes = requireNonNull(deletesIn.get(false));
+            updates = requireNonNull(updatesIn.get(false));
+        }
+        if (deletes.size() + updates.size() > 0) {
+            Place place = keyed ? new Place.ByKey(table) : locate(runner, both(deletes, updates));
+            Map<Boolean, List<RowChange>> moving = split(updates, this::moves);
+            change(runner, place, deletes, statements::delete);
+            change(runner, place, requireNonNull(moving.get(false)), statements::update);
+            move(runner, place, requireNonNull(moving.get(true)), settled);
+        }
+        insert(runner, changes.inserts(), settled);
+        if (settled) {
+            settle(runner);
+        }
+    }
+
+    void settle(StepRunner runner) throws SQLException {
+        parking.settle(runner, statements);
+    }
+
+    /** A key that would be rounded must not be looked for either: it would find some other row. */
+    private void checkValues(StepRunner runner, TableChanges changes) throws SQLException {
+        for (SiteTable.Mapped column : table.columns()) {
+            if (column.conversion().direct()) {
+                continue;
+            }
+            checkValues(runner, column, RowChange::after, both(changes.updates(), changes.inserts()));
+            if (table.source().key().contains(column.index())) {
+                checkValues(runner, column, RowChange::before, both(changes.deletes(), changes.updates()));
+            }
+        }
+    }
+
+    private void checkValues(
+            StepRunner runner, SiteTable.Mapped column, BiConsumer<RowChange, Cells> side, List<RowChange> rows)
+            throws SQLException {
+        Step.Fault misfit = new Step.Misfit(column);
+        runner.run(Step.over(table, rows, null, part -> statements.countFitting(column, side, part), misfit, misfit));
+    }
+
+    private Place locate(StepRunner runner, List<RowChange> rows) throws SQLException {
+        Place.ByAddress place = Locator.byValues(runner, table, rows);
+        for (RowChange row : rows) {
+            if (!place.addresses().containsKey(row)) {
+                throw Step.Fault.MISSING.of(table, runner.at(row.describe(table.source(), Names::of)));
+            }
+        }
+        return place;
+    }
+
+    private boolean moves(RowChange row) {
+        row.after(after);
+        for (int column : movingColumns) {
+            if (after.gives(column) && !after.agrees(row.before(before), column)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void change(StepRunner runner, Place place, List<RowChange> rows, Placed statement) throws SQLException {
+        for (List<RowChange> slice : slices(rows)) {
+            Plan plan = place.plan(slice.size());
+            runner.run(Step.over(
+                    table,
+                    slice,
+                    plan,
+                    part -> statement.of(place, plan, part),
+                    Step.Fault.MISSING,
+                    Step.Fault.DUPLICATED));
+        }
+    }
+
+    /** Straight back into the table only works for all moves at once, so any that must be split up are parked. */
+    private void move(StepRunner runner, Place place, List<RowChange> rows, boolean settled) throws SQLException {
+        if (rows.isEmpty()) {
+            return;
+        }
+        boolean direct = settled && !runner.isCareful() && rows.size() <= mostRows;
+        String into = direct ? null : parking.open(runner.session());
+        change(runner, place, rows, (from, plan, part) -> statements.move(from, plan, part, into));
+        if (direct) {
+            checkKeysAreNew(runner, rows);
+        }
+    }
+
+    private void insert(StepRunner runner, List<RowChange> rows, boolean settled) throws SQLException {
+        if (rows.isEmpty()) {
+            return;
+        }
+        if (settled || !(keyed || table.hasUniqueIndex())) {
+            insertNow(runner, rows);
+            checkKeysAreNew(runner, rows);
+            return;
+        }
+        // Most giant inserts clash with nothing, and parking would write them twice. But a key that the table lets two
+        // rows hold must never be put there twice, or neither could be found.
+        boolean worthTrying = !keyed || table.keyEnforced();
+        if (!worthTrying || runner.isCareful() || !runner.unlessClashing(() -> insertNow(runner, rows))) {
+            insertBySql(runner, rows, parking.open(runner.session()));
+        }
+    }
+
+    private void insertNow(StepRunner runner, List<RowChange> rows) throws SQLException {
+        boolean copyable =
+                table.columns().stream().allMatch(column -> column.conversion().direct());
+        if (copyable && rows.size() >= FEWEST_TO_COPY && !runner.isCareful()) {
+            String copy = "COPY " + table.quoted() + " (" + table.sourceColumnList() + ") FROM STDIN (FORMAT binary)";
+            StepRunner.expect(table, rows.size())
+                    .accept(runner.session().copy(copy, new CopyRows(table.source(), rows)));
+        } else {
+            insertBySql(runner, rows, null);
+        }
+    }
+
+    private void insertBySql(StepRunner runner, List<RowChange> rows, @Nullable String parked) throws SQLException {
+        Step.Fault discarded = Step.Fault.DISCARDED;
+        for (List<RowChange> slice : slices(rows)) {
+            runner.run(Step.over(table, slice, null, part -> statements.insert(part, parked), discarded, discarded));
+        }
+    }
+
+    /** Does the work of a primary key for a table that has none, a deferrable one, or one with more columns. */
+    private void checkKeysAreNew(StepRunner runner, List<RowChange> rows) throws SQLException {
+        if (keyed && !table.keyEnforced()) {
+            Plan plan = table.keyPlan(rows.size());
+            runner.run(Step.over(
+                    table,
+                    rows,
+                    plan,
+                    part -> statements.countKeyHolders(plan, part),
+                    Step.Fault.DISCARDED,
+                    Step.Fault.ALREADY_THERE));
+        }
+    }
+
+    private List<List<RowChange>> slices(List<RowChange> rows) {
+        List<List<RowChange>> slices = new ArrayList<>();
+        for (int from = 0; from < rows.size(); from += mostRows) {
+            slices.add(rows.subList(from, Math.min(rows.size(), from + mostRows)));
+        }
+        return slices;
+    }
+
+    private static Map<Boolean, List<RowChange>> split(List<RowChange> rows, Predicate<RowChange> test) {
+        return rows.stream().collect(Collectors.partitioningBy(test));
+    }
+
+    private static List<RowChange> both(List<RowChange> first, List<RowChange> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+}

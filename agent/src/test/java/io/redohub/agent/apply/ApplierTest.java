@@ -1,0 +1,226 @@
+package io.redohub.agent.apply;
+
+import static io.redohub.agent.fixture.Tables.ACCOUNTS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.redohub.agent.batch.InexactPolicy;
+import io.redohub.agent.fixture.CapturedLog;
+import io.redohub.agent.fixture.Journal;
+import io.redohub.agent.fixture.MemoryDatabase;
+import io.redohub.agent.target.Claim;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.wire.Catalogs;
+import io.redohub.proto.wire.Link;
+import io.redohub.proto.wire.message.AgentMessage;
+import io.redohub.proto.wire.message.HubMessage;
+import io.redohub.proto.wire.message.Retry;
+import io.redohub.proto.wire.message.Subscribed;
+import io.redohub.proto.wire.message.Welcome;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The logic alone, on one thread and a clock that the test moves. */
+final class ApplierTest {
+    private final CapturedLog log = new CapturedLog();
+    private final Journal journal = new Journal(4096);
+    private final MemoryDatabase database = new MemoryDatabase();
+    private final Deque<HubMessage> toAgent = new ArrayDeque<>();
+    private final List<AgentMessage> sent = new ArrayList<>();
+    private final Deque<Runnable> targetCalls = new ArrayDeque<>();
+    private long now;
+    private int dials;
+    private boolean hubIsUp = true;
+
+    private final Link<HubMessage, AgentMessage> link = new Link<>() {
+        @Override
+        public HubMessage receive() {
+            return toAgent.poll();
+        }
+
+        @Override
+        public void send(AgentMessage message) {
+            sent.add(message);
+        }
+
+        @Override
+        public boolean isWritable() {
+            return true;
+        }
+
+        @Override
+        public boolean isOpen() {
+            return true;
+        }
+
+        @Override
+        public void close() {}
+    };
+
+    private final Applier applier = new Applier(
+            new AgentSettings("leeds", "secret", "agent", InexactPolicy.STOP, 20_000, 1 << 20),
+            () -> now,
+            () -> {
+                dials++;
+                return hubIsUp
+                        ? CompletableFuture.completedFuture(link)
+                        : CompletableFuture.failedFuture(new Failure("Cannot reach the hub."));
+            },
+            database.connect(),
+            targetCalls::add);
+
+    @AfterEach
+    void releaseLog() {
+        log.close();
+    }
+
+    private void pollOnly() {
+        for (boolean worked = true; worked; ) {
+            worked = applier.poll();
+        }
+    }
+
+    private void runUntilIdle() {
+        for (pollOnly(); !targetCalls.isEmpty(); pollOnly()) {
+            targetCalls.remove().run();
+        }
+    }
+
+    private void pass(Duration time) {
+        now += time.toNanos();
+        runUntilIdle();
+    }
+
+    private List<AgentMessage> sent(Predicate<AgentMessage> kind) {
+        return sent.stream().filter(kind).toList();
+    }
+
+    private void connect() {
+        journal.capture(ACCOUNTS);
+        toAgent.add(HubMessage.newBuilder()
+                .setWelcome(Welcome.newBuilder().setSource("ORCL").setStartPosition(Journal.START))
+                .build());
+        runUntilIdle();
+        answerSubscribe();
+    }
+
+    private void answerSubscribe() {
+        toAgent.add(HubMessage.newBuilder()
+                .setSubscribed(Subscribed.newBuilder()
+                        .setId(sent(AgentMessage::hasSubscribe).size()))
+                .build());
+        toAgent.add(HubMessage.newBuilder()
+                .setCatalog(Catalogs.encode(journal.latestCatalog()))
+                .build());
+        runUntilIdle();
+    }
+
+    private void sendBlock(int index) {
+        toAgent.add(HubMessage.newBuilder()
+                .setBlock(journal.block(index).orElseThrow().bytes())
+                .build());
+    }
+
+    private void sendInserts(int from, int to) {
+        IntStream.range(from, to).forEach(id -> {
+            journal.commit(changes -> changes.insert(ACCOUNTS, id, "ann", 0));
+            sendBlock(id);
+        });
+    }
+
+    @Test
+    void keepsDiallingEveryFewSecondsHoweverLongTheOutage() {
+        hubIsUp = false;
+        IntStream.range(0, 600).forEach(second -> pass(Duration.ofSeconds(1)));
+        assertThat(dials).isBetween(200, 210);
+        assertThat(log.containing("Cannot reach")).hasSize(1);
+
+        hubIsUp = true;
+        pass(Duration.ofSeconds(3));
+
+        assertThat(sent(AgentMessage::hasHello)).hasSize(1);
+    }
+
+    @Test
+    void givesUpOnAHubThatNeverAnswersHello() {
+        runUntilIdle();
+
+        pass(Duration.ofSeconds(16));
+        pass(Duration.ofSeconds(1));
+
+        assertThat(dials).isEqualTo(2);
+    }
+
+    @Test
+    void appliesOneTransactionAtOnceAndGathersThoseThatArriveMeanwhile() {
+        connect();
+        sendInserts(0, 1);
+        pollOnly();
+        assertThat(targetCalls).hasSize(1);
+
+        sendInserts(1, 30);
+        runUntilIdle();
+
+        assertThat(sent(message -> message.getProgress().getChanges() > 0))
+                .extracting(message -> message.getProgress().getChanges())
+                .containsExactly(1L, 29L);
+    }
+
+    @Test
+    void returnsCreditOnlyForWhatItHasRoomToConsume() {
+        connect();
+        sendInserts(0, 1000);
+        long all =
+                toAgent.stream().mapToLong(message -> message.getBlock().size()).sum();
+        LongSupplier returned = () -> sent.stream()
+                .mapToLong(message -> message.getCredit().getBytes())
+                .sum();
+
+        pollOnly();
+        assertThat(returned.getAsLong()).isBetween(1L, all / 4);
+
+        runUntilIdle();
+        assertThat(returned.getAsLong()).isEqualTo(all);
+        assertThat(database.rows(ACCOUNTS)).hasSize(1000);
+    }
+
+    @Test
+    void ignoresTheOldStreamAndTriesAgainAtOnceWhenTheHubSaysRetry() {
+        connect();
+        journal.commit(changes -> changes.delete(ACCOUNTS, 1, "ann", 0));
+        sendBlock(0);
+        runUntilIdle();
+        sendBlock(0);
+        answerSubscribe();
+        assertThat(log.containing("is missing")).isEmpty();
+        sendBlock(0);
+        runUntilIdle();
+        assertThat(log.containing("is missing")).hasSize(1);
+        assertThat(sent(AgentMessage::hasSubscribe)).hasSize(2);
+
+        toAgent.add(HubMessage.newBuilder().setRetry(Retry.getDefaultInstance()).build());
+        runUntilIdle();
+
+        assertThat(sent(AgentMessage::hasSubscribe)).hasSize(3);
+    }
+
+    @Test
+    void anIdleAgentFindsOutThatItWasReplaced() {
+        connect();
+        database.connect().claim(new Claim("leeds", "ORCL", 0, Claim.ANY_EPOCH));
+
+        IntStream.range(0, 3).forEach(step -> pass(Duration.ofSeconds(5)));
+
+        assertThat(log.containing("Another agent has claimed the target")).hasSize(1);
+        assertThat(dials).isEqualTo(2);
+        assertThat(database.state().epoch()).isEqualTo(2);
+    }
+}

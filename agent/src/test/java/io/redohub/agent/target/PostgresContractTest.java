@@ -1,0 +1,58 @@
+package io.redohub.agent.target;
+
+import static io.redohub.agent.fixture.SharedPostgres.SERVER;
+
+import io.redohub.agent.target.postgres.PostgresProvider;
+import io.redohub.proto.model.Table;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+final class PostgresContractTest extends TargetContract {
+    private final String database = SERVER.createDatabase();
+    private Connection reader;
+
+    @BeforeEach
+    void connectReader() throws SQLException {
+        reader = SERVER.connect(database);
+    }
+
+    @AfterEach
+    void closeReader() throws SQLException {
+        reader.close();
+    }
+
+    @Override
+    Target newTarget() {
+        return new PostgresProvider().create(SERVER.url(database), Optional::empty);
+    }
+
+    @Override
+    List<String> rows(Table table) {
+        String query = table.columns().stream()
+                .map(column -> "coalesce(" + column.name() + "::text, 'null')")
+                .collect(Collectors.joining(", ", "SELECT concat_ws('|', ", ") FROM " + table.qualifiedName()));
+        List<String> rows = new ArrayList<>();
+        try (Statement statement = reader.createStatement();
+                ResultSet result = statement.executeQuery(query)) {
+            while (result.next()) {
+                rows.add(result.getString(1));
+            }
+        } catch (SQLException error) {
+            throw new IllegalStateException(error);
+        }
+        return rows.stream().sorted().toList();
+    }
+
+    @Override
+    void addUniqueIndexes() {
+        SERVER.execute(database, "CREATE UNIQUE INDEX ON bank.keyed (code); CREATE UNIQUE INDEX ON bank.nullable (k)");
+    }
+}

@@ -1,0 +1,14 @@
+package io.redohub.agent.target.postgres;
+
+import io.redohub.agent.target.Target;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Makes a real target that doubts a silent connection sooner than the product's does. */
+public final class ImpatientTarget {
+    private ImpatientTarget() {}
+
+    public static Target of(String url, Duration silenceLimit) {
+        return new PostgresTarget(new Server(PostgresUrl.parse(url), Optional::empty, silenceLimit));
+    }
+}
