@@ -53,8 +53,9 @@
       <version>1.6.8</version>
     </dependency>
     <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
+      <groupId>com.oracle.database.jdbc</groupId>
+      <artifactId>ojdbc11</artifactId>
+      <version>23.26.4.0.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -6,9 +6,6 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.redohub.proto.model.Failure;
-import java.io.IOException;
-import java.io.Reader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -19,7 +16,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -87,19 +83,17 @@ final class ConfigFile implements CommandLine.IDefaultValueProvider {
     }
 
     private static JsonNode parse(Path path) {
-        try (Reader in = new UnicodeReader(Files.newInputStream(path))) {
+        try {
             return YAMLMapper.builder()
                     .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
                     .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                     .build()
-                    .readTree(in);
+                    .readTree(TextFile.read(path));
         } catch (JsonProcessingException error) {
             throw new Failure(
                     "The config file " + path + " is not valid YAML" + Json.place(error) + ".",
-                    "Write one `key: value` to a line, with no tabs, and save it as UTF-8.",
+                    "Write one `key: value` to a line, with no tabs.",
                     error);
-        } catch (IOException error) {
-            throw Failure.io("read the config file " + path, error);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.redohub.proto.runtime;
 
 import io.redohub.proto.model.Failure;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,6 +17,18 @@ public record HostPort(String host, int port) {
             throw new Failure("'" + text + "' is not an address.", "Write it as HOST:PORT, like hub.example.com:7420.");
         }
         return new HostPort(parts.group(parts.group(1) == null ? 2 : 1), Integer.parseInt(parts.group(3)));
+    }
+
+    /** Why a server could not bind this address, which {@code option} set. */
+    public Failure cannotListen(String option, Throwable error) {
+        Throwable root = error;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return new Failure(
+                "Cannot listen on " + this + ": " + Objects.toString(root.getMessage(), "the host is unknown") + ".",
+                "Stop what holds that port, or choose another address with " + option + ".",
+                error);
     }
 
     @Override

@@ -3,6 +3,8 @@ package io.redohub.proto.runtime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.redohub.proto.model.Failure;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +50,7 @@ public final class Launcher {
 
     public static void main(String[] arguments) {
         CommandLine commandLine = commandLine();
-        commandLine.setOut(new PrintWriter(System.out, true, UTF_8));
+        commandLine.setOut(new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8));
         System.exit(commandLine.execute(arguments));
     }
 

@@ -16,6 +16,11 @@ public final class Spelling {
                 .orElseGet(() -> "The choices are: " + String.join(", ", known) + ".");
     }
 
+    /** Whether {@code typed} is so close to {@code name} that it can hardly mean anything else. */
+    public static boolean isSlipFor(String typed, String name) {
+        return Math.abs(typed.length() - name.length()) <= 1 && likeness(typed, name) >= 0.85;
+    }
+
     /** The share of letters that two words have in common, in any order, since swaps are the usual slip. */
     private static double likeness(String typed, String name) {
         StringBuilder unmatched = new StringBuilder(name);
