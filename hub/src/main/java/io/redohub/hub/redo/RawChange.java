@@ -1,0 +1,130 @@
+package io.redohub.hub.redo;
+
+import io.redohub.proto.model.BigEndian;
+import io.redohub.proto.model.Operation;
+import java.util.Arrays;
+
+/** One committed row change, with columns by their position in the stored row, from 1. It is reused. */
+public final class RawChange {
+    /** Oracle's own limit, with room for its hidden columns. */
+    static final int MOST_COLUMNS = 8192;
+
+    private static final int ROW_ID_LENGTH = 10;
+    private static final String BASE_64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+    /** A row's stored values before or after the change. */
+    public static final class Side {
+        /** The length of a column that the redo says nothing of. NULL has length 0, as in Oracle. */
+        public static final int UNKNOWN = -1;
+
+        private final int[] offsets = new int[MOST_COLUMNS + 1];
+        private final int[] lengths = new int[MOST_COLUMNS + 1];
+
+        private Side() {
+            Arrays.fill(lengths, UNKNOWN);
+        }
+
+        public int length(int column) {
+            return lengths[column];
+        }
+
+        /** Where the column's value starts in {@link RawChange#bytes()}. */
+        public int offset(int column) {
+            return offsets[column];
+        }
+
+        void set(int column, int offset, int length) {
+            offsets[column] = offset;
+            lengths[column] = length;
+        }
+
+        void clear(int throughColumn) {
+            Arrays.fill(lengths, 0, throughColumn + 1, UNKNOWN);
+        }
+    }
+
+    private final Side before = new Side();
+    private final Side after = new Side();
+    private final byte[] rowId = new byte[ROW_ID_LENGTH];
+    private Operation operation = Operation.INSERT;
+    private int objectId;
+    private byte[] bytes = {};
+    private int lastColumn;
+    private boolean restIsNull;
+
+    static Side newSide() {
+        return new Side();
+    }
+
+    void identify(Operation kind, int object, int dataObjectId, long rowAddress) {
+        operation = kind;
+        objectId = object;
+        BigEndian.setInt(rowId, 0, dataObjectId);
+        BigEndian.setInt(rowId, 4, (int) (rowAddress >>> 16));
+        BigEndian.setShort(rowId, 8, (int) rowAddress);
+    }
+
+    void bound(byte[] values, int last, boolean laterColumnsAreNull) {
+        bytes = values;
+        lastColumn = last;
+        restIsNull = laterColumnsAreNull;
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    public int objectId() {
+        return objectId;
+    }
+
+    public int dataObjectId() {
+        return BigEndian.getInt(rowId, 0);
+    }
+
+    /** Oracle's ten-byte ROWID: data object, block address and slot. */
+    public byte[] rowId() {
+        return rowId;
+    }
+
+    /** The ROWID as Oracle prints it. */
+    public String rowIdText() {
+        int block = BigEndian.getInt(rowId, 4);
+        return base64(Integer.toUnsignedLong(dataObjectId()), 6)
+                + base64(block >>> 22, 3)
+                + base64(block & 0x3f_ffff, 6)
+                + base64(BigEndian.getUnsignedShort(rowId, 8), 3);
+    }
+
+    private static String base64(long value, int digits) {
+        char[] text = new char[digits];
+        for (int i = 0; i < digits; i++) {
+            text[i] = BASE_64.charAt((int) (value >>> (6 * (digits - 1 - i))) & 63);
+        }
+        return new String(text);
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    /** The highest column that the redo mentions. */
+    public int lastColumn() {
+        return lastColumn;
+    }
+
+    /** The length of a column on one side, given that Oracle does not store a row's trailing NULLs. */
+    public int length(Side side, int column) {
+        return column <= lastColumn ? side.length(column) : restIsNull ? 0 : Side.UNKNOWN;
+    }
+
+    /** Meaningless for an insert. */
+    public Side before() {
+        return before;
+    }
+
+    /** Meaningless for a delete. */
+    public Side after() {
+        return after;
+    }
+}

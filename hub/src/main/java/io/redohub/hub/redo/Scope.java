@@ -1,0 +1,76 @@
+package io.redohub.hub.redo;
+
+import it.unimi.dsi.fastutil.ints.Int2IntMap;
+import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Which objects' changes are wanted. Object numbers repeat across containers, so a scope is of one container. */
+public final class Scope {
+    /** Stands for an object number that is not known, or not wanted. */
+    public static final int NO_OBJECT = 0;
+
+    static final int ROOT = 1;
+
+    private static final int ANY_CONTAINER = -1;
+
+    private final int container;
+    private final IntSet objects = new IntOpenHashSet();
+    private final Int2IntMap objectsBySegment = new Int2IntOpenHashMap();
+    private final Map<List<String>, Integer> objectsByName = new HashMap<>();
+
+    /** An empty scope; {@code container} is 0 for a database that has none. */
+    public Scope(int container) {
+        this.container = container;
+    }
+
+    public static Scope everything() {
+        return new Scope(ANY_CONTAINER);
+    }
+
+    public void add(int objectId, int dataObjectId, String owner, String name) {
+        objects.add(objectId);
+        objectsBySegment.put(dataObjectId, objectId);
+        objectsByName.put(List.of(owner, name), objectId);
+    }
+
+    boolean isEverything() {
+        return container == ANY_CONTAINER;
+    }
+
+    boolean hasObject(int objectId) {
+        return isEverything() || objects.contains(objectId);
+    }
+
+    boolean hasContainer(int id) {
+        return isEverything() || id == container;
+    }
+
+    /** Whether a change in container {@code id} proves that this scope was made for another kind of database. */
+    boolean contradicts(int id) {
+        return !isEverything() && (id == 0) != (container == 0);
+    }
+
+    /**
+     * Whether a transaction can have changed this scope, judging by its commit alone. Where undo is shared, a pluggable
+     * database's commit is made in the root's undo, and only the record's container UID tells it from the root's own.
+     */
+    boolean mayBeChangedBy(int undoContainer, int containerUid) {
+        return hasContainer(undoContainer) || (undoContainer == ROOT && containerUid != ROOT);
+    }
+
+    boolean hasSegment(int id, int dataObjectId) {
+        return isEverything() || (id == container && objectsBySegment.containsKey(dataObjectId));
+    }
+
+    int objectOfSegment(int dataObjectId) {
+        return objectsBySegment.getOrDefault(dataObjectId, NO_OBJECT);
+    }
+
+    int objectNamed(String owner, String name) {
+        return objectsByName.getOrDefault(List.of(owner, name), NO_OBJECT);
+    }
+}

@@ -1,0 +1,122 @@
+package io.redohub.hub.redo;
+
+import io.redohub.hub.redo.log.LogId;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What has been read of one transaction. */
+public final class Transaction {
+    /** One is enough to stop a capture; a dump shows a few. */
+    private static final int MOST_NOTES = 100;
+
+    private final long xid;
+    private final long beginScn;
+    private final @Nullable LogId beginLog;
+    private @Nullable PieceStack pieces;
+    private @Nullable SplitUndo splitUndo;
+    private List<Undecoded> notes = List.of();
+    private long commitScn;
+    private long commitTime;
+
+    /** {@code beginLog} is null if its begin was not read, and {@code beginScn} is then where it was first seen. */
+    Transaction(long xid, long beginScn, @Nullable LogId beginLog) {
+        this.xid = xid;
+        this.beginScn = beginScn;
+        this.beginLog = beginLog;
+    }
+
+    public long xid() {
+        return xid;
+    }
+
+    public long beginScn() {
+        return beginScn;
+    }
+
+    /** False if it began before the first log that was read, so that some of its changes may be missing. */
+    public boolean isWhole() {
+        return beginLog != null;
+    }
+
+    @Nullable
+    LogId beginLog() {
+        return beginLog;
+    }
+
+    public long commitScn() {
+        return commitScn;
+    }
+
+    /** Unix seconds, or 0 if the redo does not say. */
+    public long commitTime() {
+        return commitTime;
+    }
+
+    void commit(long scn, long time) {
+        commitScn = scn;
+        commitTime = time;
+    }
+
+    PieceStack pieces() {
+        if (pieces == null) {
+            pieces = new PieceStack();
+        }
+        return pieces;
+    }
+
+    boolean hasPieces() {
+        return pieces != null && !pieces.isEmpty();
+    }
+
+    /** Whether it was seen to touch a wanted object. */
+    public boolean hasChanges() {
+        return hasPieces() || !notes.isEmpty();
+    }
+
+    /** The size of the changes held for it, in memory and spilled. */
+    public long bytes() {
+        return pieces == null ? 0 : pieces.bytes();
+    }
+
+    public long spilledBytes() {
+        return pieces == null ? 0 : pieces.spilledBytes();
+    }
+
+    int heapBytes() {
+        return pieces == null ? 0 : pieces.heapBytes();
+    }
+
+    /** What it did that is neither a row piece nor can be rolled back as one: DDL, above all. */
+    public List<Undecoded> notes() {
+        return notes;
+    }
+
+    void note(Undecoded what) {
+        if (notes.size() < MOST_NOTES && !notes.contains(what)) {
+            notes = Stream.concat(notes.stream(), Stream.of(what)).toList();
+        }
+    }
+
+    SplitUndo splitUndo() {
+        if (splitUndo == null) {
+            splitUndo = new SplitUndo();
+        }
+        return splitUndo;
+    }
+
+    /** Hands over the parts of a split undo that have arrived so far, if any have. */
+    @Nullable
+    SplitUndo takeSplitUndo() {
+        SplitUndo parts = splitUndo;
+        splitUndo = null;
+        return parts;
+    }
+
+    void release() {
+        if (pieces != null) {
+            pieces.delete();
+            pieces = null;
+        }
+    }
+}

@@ -1,0 +1,217 @@
+package io.redohub.hub.redo;
+
+import io.redohub.hub.redo.log.LogId;
+import io.redohub.proto.model.Failure;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every transaction that is open, or committed and not yet handed on, within one budget of memory. */
+final class Transactions implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
+
+    private final Spill spill;
+    private final Long2ObjectMap<Transaction> open = new Long2ObjectOpenHashMap<>();
+
+    /**
+     * In commit order. Commits at one SCN stay in the order of their records, except that incomplete ones go first: the
+     * caller may then go back for earlier logs, and must not have taken half of a position.
+     */
+    private final Deque<Transaction> committed = new ArrayDeque<>();
+
+    private long heapBytes;
+    private long spillFiles;
+
+    /** No commit below this SCN can still come. */
+    private long horizon;
+
+    /** Commits at or below this SCN were delivered by an earlier reader, or predate the stream. */
+    private final long deliveredThrough;
+
+    private long latestCommitTime;
+
+    Transactions(Spill spill, long deliveredThrough) {
+        this.spill = spill;
+        this.deliveredThrough = deliveredThrough;
+    }
+
+    /** Only one transaction at a time holds a slot of an undo segment. */
+    private static long slotOf(int container, long xid) {
+        return (long) container << 32 | xid >>> 32;
+    }
+
+    /** The transaction in the slot that {@code xid} names, whatever its sequence: a rollback does not give that. */
+    @Nullable
+    Transaction inSlot(int container, long xid) {
+        return open.get(slotOf(container, xid));
+    }
+
+    /** The transaction with this id, which is new if it was not open. {@code beginLog} is null unless it begins here. */
+    Transaction get(int container, long xid, long scn, @Nullable LogId beginLog) {
+        Transaction holder = inSlot(container, xid);
+        if (holder != null && holder.xid() == xid) {
+            return holder;
+        }
+        if (holder != null) {
+            if (holder.hasChanges()) {
+                String detail = "transaction " + Xid.text(holder.xid()) + " neither committed nor rolled back";
+                holder.note(UndecodableException.malformed(detail).on(Scope.NO_OBJECT));
+                holder.commit(Math.max(scn, horizon), 0);
+                enqueue(holder);
+            } else {
+                release(holder);
+            }
+        }
+        Transaction transaction = new Transaction(xid, scn, beginLog);
+        open.put(slotOf(container, xid), transaction);
+        return transaction;
+    }
+
+    /** The transaction that a marker names. A marker is in its table's container, and shared undo is in the root. */
+    Transaction named(int container, long xid, long scn) {
+        Transaction own = inSlot(container, xid);
+        Transaction shared = inSlot(Scope.ROOT, xid);
+        boolean isOwn = own != null && own.xid() == xid;
+        return !isOwn && shared != null && shared.xid() == xid ? shared : get(container, xid, scn, null);
+    }
+
+    /** Ends a transaction. It is queued only if it has changes, or might have had some before the first log. */
+    void commit(int container, long xid, long scn, long time, boolean mayChangeScope) {
+        Transaction transaction = get(container, xid, scn, null);
+        open.remove(slotOf(container, xid));
+        latestCommitTime = Math.max(latestCommitTime, time);
+        if (!transaction.hasChanges() && (transaction.isWhole() || !mayChangeScope)) {
+            release(transaction);
+            return;
+        }
+        // Checked first, and against the redo alone, so that a restart cannot take a late commit for a delivered one.
+        if (scn < horizon) {
+            release(transaction);
+            throw new Failure(
+                    "Transaction " + Xid.text(xid) + " commits at SCN " + scn + ", after the redo had passed SCN "
+                            + (horizon - 1) + ", so it cannot be delivered in order.",
+                    "Please report this, with the output of `redohub redo info` for the logs around that SCN.");
+        }
+        transaction.commit(scn, time);
+        enqueue(transaction);
+    }
+
+    void rollBack(int container, long xid, long scn) {
+        Transaction transaction = get(container, xid, scn, null);
+        open.remove(slotOf(container, xid));
+        // Oracle undoes each change before it marks the end.
+        if (transaction.hasPieces() && transaction.isWhole() && scn > deliveredThrough) {
+            LOG.warn(
+                    "Transaction {} is marked as rolled back at SCN {}, though not all its changes were undone."
+                            + " They are discarded; if the source has them, please report this.",
+                    Xid.text(xid),
+                    scn);
+        }
+        release(transaction);
+    }
+
+    /** Reports something that names no transaction, as if it had committed at {@code scn}. */
+    void report(long scn, Undecoded what, LogId log) {
+        if (scn <= deliveredThrough) {
+            // It lies before the stream's start, but its transaction may commit after that, and may be any of these.
+            open.values().forEach(suspect -> suspect.note(what));
+            return;
+        }
+        Transaction carrier = new Transaction(0, scn, log);
+        carrier.note(what);
+        carrier.commit(Math.max(scn, horizon), 0);
+        enqueue(carrier);
+    }
+
+    private void enqueue(Transaction transaction) {
+        if (transaction.commitScn() <= deliveredThrough) {
+            release(transaction);
+        } else if (!precedesLast(transaction)) {
+            committed.add(transaction);
+        } else {
+            Deque<Transaction> later = new ArrayDeque<>();
+            while (precedesLast(transaction)) {
+                later.push(committed.removeLast());
+            }
+            committed.add(transaction);
+            committed.addAll(later);
+        }
+    }
+
+    private boolean precedesLast(Transaction transaction) {
+        Transaction last = committed.peekLast();
+        return last != null
+                && (transaction.commitScn() < last.commitScn()
+                        || (transaction.commitScn() == last.commitScn() && last.isWhole() && !transaction.isWhole()));
+    }
+
+    /** Learns that no record below {@code scn} can still come. */
+    void advance(long scn) {
+        horizon = Math.max(horizon, scn);
+    }
+
+    /** The highest SCN up to which every commit has been taken. */
+    long takenThrough() {
+        Transaction next = committed.peek();
+        return Math.min(horizon, next == null ? horizon : next.commitScn()) - 1;
+    }
+
+    /** The next commit, if no earlier or equal one can still come. It stays queued until it is {@link #take}n. */
+    @Nullable
+    Transaction ready() {
+        Transaction next = committed.peek();
+        return next != null && next.commitScn() < horizon ? next : null;
+    }
+
+    void take() {
+        release(committed.remove());
+    }
+
+    private void release(Transaction transaction) {
+        heapBytes -= transaction.heapBytes();
+        transaction.release();
+    }
+
+    /** Accounts for a change in a transaction's memory. Over budget, the largest spill until half of it is free. */
+    void resized(Transaction transaction, int heapBytesBefore) {
+        heapBytes += transaction.heapBytes() - heapBytesBefore;
+        if (heapBytes <= spill.memoryBudget()) {
+            return;
+        }
+        List<Transaction> largestFirst = all().sorted(
+                        Comparator.comparingInt(Transaction::heapBytes).reversed())
+                .toList();
+        for (int i = 0; heapBytes > spill.memoryBudget() / 2; i++) {
+            Transaction large = largestFirst.get(i);
+            int freed = large.heapBytes();
+            large.pieces().spill(() -> spill.folder().resolve(++spillFiles + "-" + Xid.text(large.xid())));
+            heapBytes -= freed;
+        }
+    }
+
+    Stream<Transaction> all() {
+        return Stream.concat(open.values().stream(), committed.stream());
+    }
+
+    Collection<Transaction> open() {
+        return Collections.unmodifiableCollection(open.values());
+    }
+
+    long latestCommitTime() {
+        return latestCommitTime;
+    }
+
+    @Override
+    public void close() {
+        all().forEach(this::release);
+    }
+}

@@ -1,0 +1,36 @@
+package io.redohub.hub.redo;
+
+/**
+ * Something that changed a wanted object and did not become row changes.
+ *
+ * @param objectId {@link Scope#NO_OBJECT} if the redo does not say
+ * @param detail what was seen, or a DDL's statement; may be empty
+ */
+public record Undecoded(Kind kind, int objectId, String detail) {
+    /** What was met. Each description completes "The redo holds ...". */
+    public enum Kind {
+        DDL("DDL"),
+        DIRECT_LOAD("a direct-path load"),
+        NOLOGGING("a NOLOGGING operation, whose data is not in the redo"),
+        COMPRESSED("a compressed row or block"),
+        ENCRYPTED("a change to an encrypted tablespace"),
+        LOB("a LOB that is not stored whole in its row"),
+        INDEX_ORGANIZED("a change to an index-organized table"),
+        NO_SUPPLEMENTAL_LOGGING("a row change made without supplemental logging"),
+        KEY_NOT_LOGGED("an update that does not say which row it changed"),
+        UNKNOWN_OPERATION("a row operation that redohub does not know"),
+        WRONG_DICTIONARY("a row that does not fit the dictionary"),
+        MALFORMED("a change that is not laid out as redohub expects");
+
+        private final String description;
+
+        Kind(String description) {
+            this.description = description;
+        }
+    }
+
+    /** A phrase, such as "a compressed row or block (operation 11.22)". */
+    public String reason() {
+        return detail.isEmpty() ? kind.description : kind.description + " (" + detail + ")";
+    }
+}

@@ -1,0 +1,87 @@
+package io.redohub.hub.redo.log;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Reads, checks and sorts the next batch on another core while the caller parses this one. */
+public final class ReadAhead implements AutoCloseable {
+    /** Enough that neither side waits for the other when one of them pauses briefly. */
+    private static final int DEPTH = 4;
+
+    private record Read(RecordBatch batch, CompletableFuture<Boolean> filled) {}
+
+    private final LogChain chain;
+    private final Executor executor;
+    private final Deque<Read> reads = new ArrayDeque<>();
+    private final Deque<RecordBatch> spare = new ArrayDeque<>();
+    private @Nullable RecordBatch lent;
+
+    /** The executor must run its tasks one at a time and in order; it may run them at once, on the caller's thread. */
+    public ReadAhead(LogChain chain, Executor executor) {
+        this.chain = chain;
+        this.executor = executor;
+    }
+
+    /** The next batch, which is the caller's until it asks again; null if there is none yet. */
+    public @Nullable RecordBatch next() {
+        if (lent != null) {
+            spare.push(lent);
+            lent = null;
+        }
+        // Reads that were started earlier may have paused, so only a fresh one can say that there is nothing.
+        for (boolean fresh = false; !fresh; ) {
+            if (reads.isEmpty()) {
+                startRead();
+                fresh = true;
+            }
+            Read read = reads.remove();
+            if (join(read.filled())) {
+                lent = read.batch();
+                while (reads.size() < DEPTH && lent.size() < RecordBatch.USUAL_CAPACITY) {
+                    startRead();
+                }
+                return lent;
+            }
+            spare.push(read.batch());
+        }
+        return null;
+    }
+
+    private void startRead() {
+        RecordBatch batch = spare.isEmpty() ? new RecordBatch() : spare.pop();
+        Read previous = reads.peekLast();
+        reads.add(new Read(
+                batch, CompletableFuture.supplyAsync(() -> mayFollow(previous) && chain.read(batch), executor)));
+    }
+
+    /** Reading ahead pauses after a fault, an empty read or an outsize LWN, so that few of those are ever in memory. */
+    private static boolean mayFollow(@Nullable Read previous) {
+        return previous == null
+                || (!previous.filled().isCompletedExceptionally()
+                        && previous.filled().getNow(false)
+                        && previous.batch().size() < RecordBatch.USUAL_CAPACITY);
+    }
+
+    private static boolean join(CompletableFuture<Boolean> filled) {
+        try {
+            return filled.join();
+        } catch (CompletionException wrapped) {
+            throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
+        }
+    }
+
+    /** What keeps the next batch from being read, with its cure, or null. */
+    public @Nullable String obstacle() {
+        return chain.obstacle();
+    }
+
+    @Override
+    public void close() {
+        reads.forEach(read -> read.filled().exceptionally(error -> false).join());
+        chain.close();
+    }
+}

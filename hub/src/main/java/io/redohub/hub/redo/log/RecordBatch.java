@@ -1,0 +1,122 @@
+package io.redohub.hub.redo.log;
+
+import static java.util.Objects.requireNonNull;
+
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Whole LWNs of one log: their records joined across block ends, and listed in change order. It is reused. */
+public final class RecordBatch {
+    /** Small enough to stay in a processor's cache between being filled and being parsed. */
+    static final int TARGET_BYTES = 512 << 10;
+
+    static final int USUAL_CAPACITY = 4 * TARGET_BYTES;
+
+    private RedoBytes bytes = new RedoBytes(new byte[USUAL_CAPACITY], false);
+    private int size;
+    private final IntArrayList records = new IntArrayList();
+    private final IntArrayList lwnEnds = new IntArrayList();
+    private final LongArrayList lwnScns = new LongArrayList();
+    private int[] sortSpace = {};
+    private @Nullable LogHeader log;
+    private boolean endsLog;
+
+    void reset(LogHeader header) {
+        byte[] array = bytes.array().length > USUAL_CAPACITY ? new byte[USUAL_CAPACITY] : bytes.array();
+        bytes = new RedoBytes(array, header.bigEndian());
+        size = 0;
+        records.clear();
+        lwnEnds.clear();
+        lwnScns.clear();
+        log = header;
+        endsLog = false;
+    }
+
+    void makeRoom(int count) {
+        if (size + count > bytes.array().length) {
+            bytes = new RedoBytes(Arrays.copyOf(bytes.array(), size + count), bytes.isBigEndian());
+        }
+    }
+
+    void append(ByteBuffer source, int offset, int length) {
+        source.get(offset, bytes.array(), size, length);
+        size += length;
+    }
+
+    void addRecord(int offset) {
+        records.add(offset);
+    }
+
+    /** Closes an LWN. Its strands were written one after another, so file order is not change order. */
+    void endLwn(long scn) {
+        int from = lwnStart(lwnEnds.size());
+        int to = records.size();
+        int[] offsets = records.elements();
+        for (int i = from + 1; i < to; i++) {
+            if (compare(offsets[i - 1], offsets[i]) > 0) {
+                sortSpace = IntArrays.grow(sortSpace, to);
+                System.arraycopy(offsets, from, sortSpace, from, to - from);
+                // Stable, since records with the same SCN and sub-SCN count in file order.
+                IntArrays.mergeSort(offsets, from, to, this::compare, sortSpace);
+                break;
+            }
+        }
+        lwnEnds.add(to);
+        lwnScns.add(from == to ? scn : Math.min(scn, bytes.recordScn(offsets[from])));
+    }
+
+    private int compare(int left, int right) {
+        int byScn = Long.compare(bytes.recordScn(left), bytes.recordScn(right));
+        return byScn != 0 ? byScn : Integer.compare(bytes.u16(left + 12), bytes.u16(right + 12));
+    }
+
+    void endLog() {
+        endsLog = true;
+    }
+
+    /** The bytes of redo held, less block headers. */
+    public int size() {
+        return size;
+    }
+
+    public LogHeader log() {
+        return requireNonNull(log);
+    }
+
+    public boolean endsLog() {
+        return endsLog;
+    }
+
+    public RedoBytes bytes() {
+        return bytes;
+    }
+
+    public int lwnCount() {
+        return lwnEnds.size();
+    }
+
+    /** No record of this LWN or of a later one has a lower SCN. */
+    public long lwnScn(int lwn) {
+        return lwnScns.getLong(lwn);
+    }
+
+    /** The index of an LWN's first record; for {@code lwnCount()}, the index after the last. */
+    public int lwnStart(int lwn) {
+        return lwn == 0 ? 0 : lwnEnds.getInt(lwn - 1);
+    }
+
+    /** Where a record starts in {@link #bytes()}. */
+    public int record(int index) {
+        return records.getInt(index);
+    }
+
+    /** Where a record's change vectors start, which depends on whether it opens an LWN part. */
+    public static int firstVector(RedoBytes bytes, int record) {
+        return record
+                + ((bytes.u8(record + 4) & LogReader.OPENS_LWN) == 0 ? LogReader.RECORD_HEADER : LogReader.LWN_HEADER);
+    }
+}

@@ -1,0 +1,136 @@
+package io.redohub.hub.redo.log;
+
+import io.redohub.proto.model.Failure;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the logs in a folder and its subfolders. It looks rather than subscribes, because network file systems report
+ * no changes, and it reads a file's header again only when the file has changed. Any thread may use it.
+ */
+public final class RedoFolder implements Supplier<LogInventory> {
+    private static final Duration LEAST_PAUSE = Duration.ofMillis(20);
+
+    /** Keeps the looking at a few percent of a core, however many files there are. */
+    private static final Duration PAUSE_PER_FILE = Duration.ofNanos(200_000);
+
+    private record Seen(
+            long size,
+            FileTime modified,
+            @Nullable ArchivedLog log,
+            @Nullable String problem) {}
+
+    private final Path folder;
+    private final LongSupplier nanoTime;
+    private Map<Path, Seen> files = Map.of();
+    private @Nullable LogInventory inventory;
+    private long nextLook;
+
+    public RedoFolder(Path folder, LongSupplier nanoTime) {
+        if (!Files.isDirectory(folder)) {
+            throw new Failure(
+                    "The redo folder " + folder + " does not exist.",
+                    "Give --redo the folder that archived logs arrive in. It may be empty for now.");
+        }
+        this.folder = folder;
+        this.nanoTime = nanoTime;
+    }
+
+    @Override
+    public synchronized LogInventory get() {
+        if (inventory == null || nanoTime.getAsLong() - nextLook >= 0) {
+            inventory = look();
+            nextLook = nanoTime.getAsLong() + LEAST_PAUSE.toNanos() + files.size() * PAUSE_PER_FILE.toNanos();
+        }
+        return inventory;
+    }
+
+    private LogInventory look() {
+        Map<Path, Seen> found = new TreeMap<>();
+        List<LogInventory.Unusable> unusable = new ArrayList<>();
+        try {
+            Files.walkFileTree(
+                    folder, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
+                        @Override
+                        public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                            if (attributes.isRegularFile()) {
+                                found.put(file, see(file, attributes));
+                            }
+                            return FileVisitResult.CONTINUE;
+                        }
+
+                        /** A file may vanish under us, and a subfolder such as lost+found may be closed to us. */
+                        @Override
+                        public FileVisitResult visitFileFailed(Path file, IOException error) throws IOException {
+                            if (file.equals(folder)) {
+                                throw error;
+                            }
+                            if (error instanceof AccessDeniedException) {
+                                unusable.add(new LogInventory.Unusable(
+                                        0,
+                                        Failure.io("look into " + file, error).message()));
+                            }
+                            return FileVisitResult.CONTINUE;
+                        }
+                    });
+        } catch (IOException error) {
+            unusable.add(new LogInventory.Unusable(
+                    Long.MAX_VALUE,
+                    Failure.io("list the redo folder " + folder, error).message()));
+        }
+        files = found;
+        List<ArchivedLog> logs = new ArrayList<>();
+        for (Seen seen : found.values()) {
+            if (seen.log() != null) {
+                logs.add(seen.log());
+            } else if (seen.problem() != null) {
+                unusable.add(new LogInventory.Unusable(seen.modified().toMillis(), seen.problem()));
+            }
+        }
+        return new LogInventory(logs, unusable);
+    }
+
+    private Seen see(Path file, BasicFileAttributes attributes) {
+        long size = attributes.size();
+        FileTime modified = attributes.lastModifiedTime();
+        Seen earlier = files.get(file);
+        // Only a log is trusted to stay as it is. Anything else may be a copy whose header has yet to be written, or
+        // one that is mended without a change of size or time.
+        if (earlier != null
+                && earlier.log() != null
+                && earlier.size() == size
+                && earlier.modified().equals(modified)) {
+            return earlier;
+        }
+        try {
+            ArchivedLog log = LogHeader.read(file)
+                    .map(header -> new ArchivedLog(file, size, modified.toMillis(), header))
+                    .orElse(null);
+            return new Seen(size, modified, log, null);
+        } catch (NoSuchFileException gone) {
+            return new Seen(size, modified, null, null);
+        } catch (IOException error) {
+            return new Seen(
+                    size, modified, null, Failure.io("read " + file, error).message());
+        } catch (Failure failure) {
+            return new Seen(size, modified, null, failure.message());
+        }
+    }
+}
