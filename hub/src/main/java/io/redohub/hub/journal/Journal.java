@@ -1,0 +1,38 @@
+package io.redohub.hub.journal;
+
+import io.redohub.proto.wire.Block;
+import io.redohub.proto.wire.BlockHeader;
+import org.jspecify.annotations.Nullable;
+
+/** Blocks, numbered from 1 without gaps. */
+public interface Journal extends AutoCloseable {
+    /** Reads blocks up to the head. Reading them in order is fastest. */
+    interface Reader extends AutoCloseable {
+        /** Throws a {@link io.redohub.proto.model.Failure} if the block is damaged. */
+        Block read(long number);
+
+        @Override
+        void close();
+    }
+
+    /** The last whole block that is durable; null if there is none. Any thread may ask. */
+    @Nullable
+    BlockHeader head();
+
+    /** Adds the next block, which is neither durable nor visible yet. After a failure, {@link #discardTail()}. */
+    void append(Block block);
+
+    /** Makes all that was appended durable, and moves the head to the last whole block of it. */
+    void commit();
+
+    /** Drops everything after the head, so that the next block takes the number after the head's. */
+    void discardTail();
+
+    /** Drops everything. There must be no readers. */
+    void clear();
+
+    Reader reader();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,212 @@
+package io.redohub.hub.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.proto.runtime.DataFolder;
+import io.redohub.proto.wire.Block;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import net.openhft.chronicle.bytes.Bytes;
+import net.openhft.chronicle.bytes.SyncMode;
+import net.openhft.chronicle.queue.ChronicleQueue;
+import net.openhft.chronicle.queue.ExcerptAppender;
+import net.openhft.chronicle.queue.ExcerptTailer;
+import net.openhft.chronicle.queue.RollCycles;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
+import net.openhft.chronicle.wire.DocumentContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run of blocks in a Chronicle Queue of its own: a folder named after its first block, with one document to a block.
+ *
+ * <p>A segment is written by one process, once, and its queue never rolls. That avoids all that a crash can leave behind
+ * in a queue that is appended to again: a held lock, a half-made roll, a torn document in the middle.
+ */
+final class Segment {
+    /** A quarter of the queue's mapping size, less room for the document's header. */
+    static final int LARGEST_BLOCK = (16 << 20) - 64;
+
+    private static final long MAPPING_BYTES = 64 << 20;
+
+    /** Made once the queue's own files are durable. Without it a segment is never opened, since that could hang. */
+    private static final String READY = "ready";
+
+    private static final RollCycles CYCLES = RollCycles.FAST_DAILY;
+    private static final int CYCLE = 1;
+
+    static {
+        System.setProperty("chronicle.analytics.disable", "true");
+        System.setProperty("chronicle.announcer.disable", "true");
+        System.setProperty("chronicle.disk.monitor.disable", "true");
+    }
+
+    private final Path folder;
+    private final long first;
+    private @Nullable ChronicleQueue queue;
+    private int users;
+
+    Segment(Path journal, long first) {
+        this.folder = journal.resolve(String.format(Locale.ROOT, "%016d", first));
+        this.first = first;
+    }
+
+    static List<Segment> list(Path journal) throws IOException {
+        try (Stream<Path> entries = Files.list(journal)) {
+            return entries.map(entry -> entry.getFileName().toString())
+                    .filter(name -> name.matches("\\d{16}"))
+                    .map(name -> new Segment(journal, Long.parseLong(name)))
+                    .toList();
+        }
+    }
+
+    long first() {
+        return first;
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    boolean isReady() {
+        return Files.exists(folder.resolve(READY));
+    }
+
+    /** Forces all of its files, and the names that lead to them. */
+    void forceAll() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.toList()) {
+                DataFolder.force(file);
+            }
+        }
+        DataFolder.force(folder);
+        DataFolder.force(folder.resolve(".."));
+    }
+
+    /** Takes the marker away first, so that a crash cannot leave half a segment that looks whole. */
+    void delete() throws IOException {
+        if (Files.exists(folder)) {
+            Files.deleteIfExists(folder.resolve(READY));
+            DataFolder.force(folder);
+            DataFolder.delete(folder);
+            DataFolder.force(requireNonNull(folder.getParent()));
+        }
+    }
+
+    /** The queue is open, and its file mapped, only while something uses it. */
+    private synchronized ChronicleQueue acquire() {
+        if (queue == null) {
+            queue = SingleChronicleQueueBuilder.binary(folder)
+                    .rollCycle(CYCLES)
+                    .timeProvider(() -> (long) CYCLE * CYCLES.lengthInMillis())
+                    .blockSize(MAPPING_BYTES)
+                    // The queue's own sync covers only part of one file, and hides its errors. The writer forces
+                    // instead.
+                    .syncMode(SyncMode.NONE)
+                    .build();
+        }
+        users++;
+        return queue;
+    }
+
+    private synchronized void release() {
+        if (--users == 0) {
+            requireNonNull(queue).close();
+            queue = null;
+        }
+    }
+
+    /** Appends to a new segment. */
+    final class Writer implements AutoCloseable {
+        private final ExcerptAppender appender = acquire().createAppender();
+        private @Nullable FileChannel file;
+        private long bytes;
+
+        Writer() {
+            // The thread that starts a hub writes before it hands the journal to the capture thread.
+            appender.singleThreadedCheckDisabled(true);
+        }
+
+        void append(Block block) {
+            try (DocumentContext document = appender.writingDocument()) {
+                try {
+                    requireNonNull(document.wire()).bytes().write(block.bytes().toByteArray());
+                } catch (RuntimeException | InternalError error) {
+                    document.rollbackOnClose();
+                    throw error;
+                }
+            }
+            bytes += block.bytes().size();
+        }
+
+        long bytes() {
+            return bytes;
+        }
+
+        /** Forcing the file through a channel of our own also writes the pages that the queue has mapped. */
+        void force() throws IOException {
+            if (file != null) {
+                file.force(false);
+                return;
+            }
+            forceAll();
+            Files.createFile(folder.resolve(READY));
+            DataFolder.force(folder);
+            file = FileChannel.open(appender.currentFile().toPath());
+        }
+
+        @Override
+        public void close() throws IOException {
+            try (FileChannel closing = file) {
+                appender.close();
+            } finally {
+                release();
+            }
+        }
+    }
+
+    /** Reads by block number. */
+    final class Cursor implements AutoCloseable {
+        private final ExcerptTailer tailer = acquire().createTailer();
+        private long next = first;
+
+        Segment segment() {
+            return Segment.this;
+        }
+
+        /** Empty if the block is missing or damaged. The queue has no checksums, and returns damage as it finds it. */
+        Optional<Block> read(long number) {
+            boolean found = number == next || tailer.moveToIndex(CYCLES.toIndex(CYCLE, number - first));
+            next = -1;
+            try (DocumentContext document = tailer.readingDocument()) {
+                if (!found || !document.isPresent()) {
+                    return Optional.empty();
+                }
+                Bytes<?> content = requireNonNull(document.wire()).bytes();
+                if (content.readRemaining() > LARGEST_BLOCK) {
+                    return Optional.empty();
+                }
+                byte[] sealed = new byte[(int) content.readRemaining()];
+                content.read(sealed);
+                next = number + 1;
+                return Block.open(sealed).filter(block -> block.header().number() == number);
+            } catch (IllegalStateException
+                    | IllegalArgumentException
+                    | java.nio.BufferUnderflowException
+                    | java.nio.BufferOverflowException damagedHeader) {
+                return Optional.empty();
+            }
+        }
+
+        @Override
+        public void close() {
+            tailer.close();
+            release();
+        }
+    }
+}

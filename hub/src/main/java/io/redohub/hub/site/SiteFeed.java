@@ -1,0 +1,160 @@
+package io.redohub.hub.site;
+
+import io.redohub.hub.stream.StreamView;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.Duty;
+import io.redohub.proto.wire.Link;
+import io.redohub.proto.wire.message.AgentMessage;
+import io.redohub.proto.wire.message.Hello;
+import io.redohub.proto.wire.message.HubMessage;
+import io.redohub.proto.wire.message.Refusal;
+import io.redohub.proto.wire.message.Retry;
+import io.redohub.proto.wire.message.Subscribe;
+import io.redohub.proto.wire.message.Welcome;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The hub's side of one agent's connection: who it is, and then blocks from its cursor on, as its credit allows. */
+public final class SiteFeed implements Duty {
+    private static final Logger LOG = LoggerFactory.getLogger(SiteFeed.class);
+    private static final int STEPS_PER_POLL = 16;
+
+    private record Session(SiteState site, SiteState.Attachment attachment) {}
+
+    private final Link<AgentMessage, HubMessage> link;
+    private final Sites sites;
+    private final StreamView stream;
+    private final Runnable wake;
+
+    private @Nullable Session session;
+    private @Nullable Subscription subscription;
+    private boolean finished;
+
+    /** {@code wake} has this feed polled soon, and may be called from any thread. */
+    public SiteFeed(Link<AgentMessage, HubMessage> link, Sites sites, StreamView stream, Runnable wake) {
+        this.link = link;
+        this.sites = sites;
+        this.stream = stream;
+        this.wake = wake;
+    }
+
+    @Override
+    public boolean poll() {
+        // Asked first, so that messages that came just before a close are still read.
+        boolean open = link.isOpen();
+        int steps = 0;
+        for (AgentMessage message; !finished && steps < STEPS_PER_POLL && (message = link.receive()) != null; steps++) {
+            receive(message);
+        }
+        if (!open) {
+            finished |= steps == 0;
+        } else if (session != null && !finished) {
+            steps += serve(session);
+        }
+        return steps > 0;
+    }
+
+    private void receive(AgentMessage message) {
+        if (session == null) {
+            greet(message.getHello());
+            return;
+        }
+        switch (message.getBodyCase()) {
+            case SUBSCRIBE -> subscribe(message.getSubscribe());
+            case CREDIT -> {
+                if (subscription != null) {
+                    subscription.addCredit(message.getCredit().getBytes());
+                }
+            }
+            case PROGRESS -> session.site().report(session.attachment(), message.getProgress());
+            case HELLO, BODY_NOT_SET -> finished = true;
+        }
+    }
+
+    private void greet(Hello hello) {
+        try {
+            SiteState site = sites.authenticate(hello.getSite(), hello.getCredential());
+            if (hello.getProtocol() != Link.PROTOCOL) {
+                throw new Failure(
+                        "The hub speaks protocol " + Link.PROTOCOL + ", and this agent " + hello.getProtocol() + ".",
+                        "Run the same release on both.");
+            }
+            String problem = stream.status().problem();
+            if (stream.head().incarnation() == 0 && problem != null) {
+                // Its dictionary may be of the wrong database, and the agent would tie its target to that.
+                refuse(new Failure("The hub has not been able to read a log yet.", problem), false);
+                return;
+            }
+            session = new Session(site, site.attach(hello.getAgentId(), wake));
+            link.send(HubMessage.newBuilder()
+                    .setWelcome(Welcome.newBuilder()
+                            .setSource(stream.source())
+                            .setStartPosition(site.site().startPosition()))
+                    .build());
+        } catch (Failure refusal) {
+            LOG.warn("Refused an agent: {}", refusal.message());
+            refuse(refusal, true);
+        }
+    }
+
+    private void subscribe(Subscribe request) {
+        closeSubscription();
+        subscription = new Subscription(request, stream, link);
+    }
+
+    private int serve(Session current) {
+        Failure eviction = current.attachment().eviction();
+        if (eviction != null) {
+            refuse(eviction, true);
+            return 0;
+        }
+        if (current.attachment().isReplaced()) {
+            finished = true;
+            return 0;
+        }
+        if (current.attachment().takeRetry()) {
+            link.send(
+                    HubMessage.newBuilder().setRetry(Retry.getDefaultInstance()).build());
+        }
+        int sent = 0;
+        try {
+            while (subscription != null && sent < STEPS_PER_POLL && subscription.sendNext(current.site())) {
+                sent++;
+            }
+        } catch (Failure cannotServe) {
+            current.site().cannotServe(cannotServe);
+            refuse(cannotServe, false);
+        }
+        return sent;
+    }
+
+    private void refuse(Failure reason, boolean permanent) {
+        link.send(HubMessage.newBuilder()
+                .setRefusal(Refusal.newBuilder().setMessage(reason.message()).setPermanent(permanent))
+                .build());
+        finished = true;
+    }
+
+    private void closeSubscription() {
+        if (subscription != null) {
+            subscription.close();
+            subscription = null;
+        }
+    }
+
+    @Override
+    public boolean isFinished() {
+        return finished;
+    }
+
+    @Override
+    public void close() {
+        // The site is freed before the agent can learn of the close, so that its next connection is not a second one.
+        if (session != null) {
+            session.site().detach(session.attachment());
+        }
+        link.close();
+        closeSubscription();
+    }
+}

@@ -1,0 +1,151 @@
+package io.redohub.hub.site;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.redohub.hub.stream.Audience;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.DataFolder;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.LongSupplier;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Every site, and the one connection that each may have. Any thread may use it. */
+public final class Sites implements Audience {
+    private static final Logger LOG = LoggerFactory.getLogger(Sites.class);
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}_.-]{0,62}");
+
+    /** A site that is further behind than this is shown as catching up. */
+    private static final Duration LIVE_LAG = Duration.ofSeconds(10);
+
+    private final SiteStore store;
+    private final LagClock lag;
+    private final ConcurrentNavigableMap<String, SiteState> sites = new ConcurrentSkipListMap<>();
+
+    public Sites(SiteStore store, LongSupplier nanoTime) {
+        this.store = store;
+        lag = new LagClock(nanoTime);
+        store.sites().forEach(site -> sites.put(site.name(), new SiteState(site)));
+    }
+
+    /** Adds a site whose tables hold the data as of {@code startPosition}, and returns its credential. */
+    public synchronized String add(String name, long startPosition, long floor) {
+        if (!NAME.matcher(name).matches()) {
+            throw new Failure(
+                    "'" + name + "' cannot be the name of a site.",
+                    "Use up to 63 letters, digits, dots, dashes and underscores, starting with a letter or digit.");
+        }
+        if (sites.containsKey(name)) {
+            throw new Failure(
+                    "There is a site named " + name + " already.",
+                    "For a new join file, remove the site and add it again; its target keeps its position.");
+        }
+        if (startPosition < floor) {
+            throw belowFloor(name, startPosition, floor);
+        }
+        String credential = DataFolder.newSecret();
+        Site site = new Site(name, hash(credential), startPosition, false, null);
+        store.save(List.of(site));
+        sites.put(name, new SiteState(site));
+        LOG.info("Site {} added, to start after position {}.", name, startPosition);
+        return credential;
+    }
+
+    static Failure belowFloor(String name, long position, long floor) {
+        return new Failure(
+                "Site " + name + " needs everything after position " + position
+                        + ", but the journal is whole only after " + floor + ".",
+                "Start the site from a copy at or after that. Or, if the dictionary is of an SCN no later than "
+                        + position + ", put the earlier logs in the redo folder and restart the hub.");
+    }
+
+    /** Pausing a paused site, or resuming a running one, is no error. Resuming also has a stopped agent try again. */
+    public synchronized void setPaused(String name, boolean paused) {
+        SiteState state = named(name);
+        store.save(List.of(state.site().withPaused(paused)));
+        state.setPaused(paused);
+        LOG.info("Site {} {}.", name, paused ? "paused" : "resumed");
+    }
+
+    public synchronized void remove(String name) {
+        SiteState state = named(name);
+        store.remove(name);
+        sites.remove(name);
+        state.evict(new Failure(
+                "Site " + name + " has been removed from the hub.",
+                "To run it again, add it and use the new join file."));
+        LOG.info("Site {} removed.", name);
+    }
+
+    private SiteState named(String name) {
+        SiteState state = sites.get(name);
+        if (state == null) {
+            throw new NoSuchSite(name, sites.keySet());
+        }
+        return state;
+    }
+
+    /** The site that this credential is for. The failure is the same whether or not there is a site of that name. */
+    SiteState authenticate(String name, String credential) {
+        SiteState state = sites.get(name);
+        byte[] offered = hash(credential).getBytes(US_ASCII);
+        if (state == null
+                || !MessageDigest.isEqual(offered, state.site().credentialHash().getBytes(US_ASCII))) {
+            throw new Failure(
+                    "The hub does not know this site and credential.",
+                    "Use the join file that `redohub site add` last printed for this site, on this hub.");
+        }
+        return state;
+    }
+
+    private static String hash(String credential) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(credential.getBytes(UTF_8)));
+        } catch (GeneralSecurityException missingFromTheJdk) {
+            throw new IllegalStateException(missingFromTheJdk);
+        }
+    }
+
+    /** Tells every connected site that the journal has reached {@code position}. */
+    public void headMoved(long position) {
+        lag.headMoved(position);
+        sites.values().forEach(SiteState::wake);
+    }
+
+    /** Stores the positions that have been reported since the last call. */
+    public synchronized void savePositions() {
+        List<Site> moved = sites.values().stream()
+                .flatMap(state -> state.takeUnsaved().stream())
+                .toList();
+        if (!moved.isEmpty()) {
+            store.save(moved);
+        }
+    }
+
+    public List<SiteStatus> status(long head) {
+        return sites.values().stream()
+                .map(state -> state.status(position -> lag.since(position, head), LIVE_LAG))
+                .toList();
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return sites.isEmpty();
+    }
+
+    @Override
+    public List<String> sitesAtOrPast(long position) {
+        return sites.values().stream()
+                .filter(state -> state.highestPosition() >= position)
+                .map(state -> state.site().name())
+                .toList();
+    }
+}

@@ -1,0 +1,146 @@
+package io.redohub.hub.site.tls;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.redohub.hub.site.SiteFeed;
+import io.redohub.hub.site.Sites;
+import io.redohub.hub.stream.StreamView;
+import io.redohub.proto.runtime.DutyThread;
+import io.redohub.proto.runtime.HostPort;
+import io.redohub.proto.wire.Link;
+import io.redohub.proto.wire.NettyLink;
+import io.redohub.proto.wire.message.AgentMessage;
+import io.redohub.proto.wire.message.HubMessage;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Accepts agents over TLS, and runs a {@link SiteFeed} for each. */
+@SuppressWarnings("FutureReturnValueIgnored") // Timers and shutdowns that nothing waits for.
+public final class SiteServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SiteServer.class);
+
+    /** An agent's largest message is a list of stale tables. */
+    private static final int LARGEST_MESSAGE = 1 << 20;
+
+    /** A feed is woken when there is work; this only bounds the harm of a wake-up that never came. */
+    private static final Duration IDLE_WAIT = Duration.ofSeconds(1);
+
+    private final Sites sites;
+    private final StreamView stream;
+    private final EventLoopGroup loops;
+    private final Channel listener;
+    private final Set<DutyThread> feeds = ConcurrentHashMap.newKeySet();
+
+    public SiteServer(HostPort address, HubCertificate certificate, Sites sites, StreamView stream) {
+        this.sites = sites;
+        this.stream = stream;
+        SslContext tls = serverTls(certificate);
+        loops = new MultiThreadIoEventLoopGroup(
+                Runtime.getRuntime().availableProcessors(),
+                new DefaultThreadFactory("network", true),
+                NioIoHandler.newFactory());
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loops)
+                .channel(NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        new Caller(channel, tls);
+                    }
+                })
+                .bind(address.host(), address.port())
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            loops.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+            throw address.cannotListen("--listen", bound.cause());
+        }
+        listener = bound.channel();
+    }
+
+    private static SslContext serverTls(HubCertificate certificate) {
+        try {
+            return SslContextBuilder.forServer(certificate.key(), certificate.certificate())
+                    .protocols("TLSv1.3")
+                    .build();
+        } catch (SSLException error) {
+            throw new IllegalStateException(error);
+        }
+    }
+
+    public InetSocketAddress address() {
+        return (InetSocketAddress) listener.localAddress();
+    }
+
+    @Override
+    public void close() {
+        listener.close().awaitUninterruptibly();
+        loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+        feeds.forEach(DutyThread::close);
+    }
+
+    /** One connection. It gets a thread only once it has said something, and has little time to do that. */
+    private final class Caller {
+        private final Channel channel;
+        private volatile @Nullable DutyThread feed;
+
+        Caller(Channel channel, SslContext tls) {
+            this.channel = channel;
+            new NettyLink<AgentMessage, HubMessage>(
+                    channel,
+                    tls.newHandler(channel.alloc()),
+                    AgentMessage.getDefaultInstance(),
+                    LARGEST_MESSAGE,
+                    NettyLink.SILENCE_LIMIT,
+                    this::onEvent);
+            channel.eventLoop().schedule(this::dropIfSilent, NettyLink.SILENCE_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+        }
+
+        private void onEvent(Link<AgentMessage, HubMessage> link) {
+            if (feed == null && link.isOpen()) {
+                DutyThread thread = new DutyThread("site", IDLE_WAIT, new SiteFeed(link, sites, stream, this::wake));
+                feed = thread;
+                feeds.add(thread);
+                thread.ended().whenComplete((nothing, error) -> {
+                    feeds.remove(thread);
+                    if (error != null) {
+                        LOG.error("Feeding the agent at {} failed.", channel.remoteAddress(), error);
+                    }
+                });
+                thread.start();
+            }
+            wake();
+        }
+
+        private void wake() {
+            DutyThread thread = feed;
+            if (thread != null) {
+                thread.wake();
+            }
+        }
+
+        private void dropIfSilent() {
+            if (feed == null) {
+                channel.close();
+            }
+        }
+    }
+}

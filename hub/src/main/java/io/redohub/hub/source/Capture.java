@@ -1,0 +1,22 @@
+package io.redohub.hub.source;
+
+import org.jspecify.annotations.Nullable;
+
+/** One reading of a source. It is pulled, by one thread. After it throws, it is closed and another is opened. */
+public interface Capture extends AutoCloseable {
+    /**
+     * Writes a bounded number of entries, and says whether there may be more at once.
+     *
+     * @throws io.redohub.proto.model.Failure at what cannot be replicated; everything committed before it has been written
+     */
+    boolean poll(StreamSink sink);
+
+    /** Where another capture could take over from the latest position written; null until there is such a place. */
+    @Nullable
+    RestartPoint restartPoint();
+
+    CaptureReport report();
+
+    @Override
+    void close();
+}

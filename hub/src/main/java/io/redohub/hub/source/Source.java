@@ -1,0 +1,34 @@
+package io.redohub.hub.source;
+
+import io.redohub.proto.model.Table;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A database whose committed changes can be read again and again, from any restart point. */
+public interface Source {
+    /** Names the database. A site's cursor holds it, so it must not change while the database is the same. */
+    String identity();
+
+    /** The position at which {@link #tables()} is true, and so where a new stream starts. */
+    long describedAt();
+
+    /** Changes name their table by its index here. */
+    List<Table> tables();
+
+    /**
+     * One name for each captured table, which changes whenever capturing that table would read other changes. A journal
+     * is whole only for the names that it has had from its start.
+     */
+    Set<String> coverage();
+
+    /** Captures what commits after {@code position}, which is not below the restart point's own. */
+    Capture open(@Nullable RestartPoint from, long position);
+
+    /**
+     * A restart point for position {@code origin} that reads further back than {@code latest}'s capture ever did, if the
+     * source now has the history for that. It may lower a floor.
+     */
+    Optional<RestartPoint> reachFurtherBack(RestartPoint latest, long origin);
+}

@@ -1,0 +1,20 @@
+package io.redohub.hub.source;
+
+import io.redohub.proto.model.EntryWriter;
+
+/** Takes what a {@link Capture} reads: transactions in commit order, and positions between them. */
+public interface StreamSink {
+    /** Where begin and change entries are written. Ask for it anew before each entry, since a block may end there. */
+    EntryWriter entries(long commitPosition);
+
+    /**
+     * Everything committed at or before {@code position} has been written.
+     *
+     * @param incarnation the source's history that this position belongs to
+     * @param sourceTime the latest commit time seen at the source, in Unix seconds
+     */
+    void reached(long position, long incarnation, long sourceTime);
+
+    /** The stream cannot serve a cursor below {@code position}. Call this before reaching a higher one. */
+    void raiseFloor(long position);
+}

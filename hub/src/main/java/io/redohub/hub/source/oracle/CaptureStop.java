@@ -1,0 +1,40 @@
+package io.redohub.hub.source.oracle;
+
+import io.redohub.hub.redo.Undecoded;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.model.Table;
+import java.util.Optional;
+
+/** Puts into words why capture cannot pass a commit, and what the operator can do about it. */
+final class CaptureStop {
+    private static final String CARRY_ON = "To carry on with the other tables, take this one out of the dictionary and"
+            + " restart the hub; sites then show it as stale.";
+
+    private CaptureStop() {}
+
+    static Failure at(long commitScn, Undecoded what, Optional<Table> table) {
+        String name = table.map(Table::qualifiedName).orElse("a captured table");
+        String cause =
+                "Capture stopped before SCN " + commitScn + ": for " + name + ", the redo holds " + what.reason() + ".";
+        String cure = switch (what.kind()) {
+            case DDL ->
+                "This release does not replicate DDL. Wait until every site is at position " + (commitScn - 1)
+                        + ", make the same change at each, bring the table up to date in the dictionary"
+                        + " (\"data_object_id\" too), set \"scn\" there to " + commitScn + ", and restart the hub.";
+            case WRONG_DICTIONARY -> "Correct the dictionary and restart the hub, which goes on from there.";
+            case KEY_NOT_LOGGED ->
+                "If the dictionary's \"primary_key\" is wrong, correct it and restart the hub. Otherwise run ALTER TABLE "
+                        + name + " ADD SUPPLEMENTAL LOG DATA ("
+                        + (table.filter(known -> known.key().isEmpty()).isPresent() ? "ALL" : "PRIMARY KEY")
+                        + ") COLUMNS at the source, for the future. " + CARRY_ON;
+            case NO_SUPPLEMENTAL_LOGGING ->
+                "Run ALTER DATABASE ADD SUPPLEMENTAL LOG DATA (PRIMARY KEY) COLUMNS at the source, and start a new"
+                        + " hub from an SCN after that.";
+            case NOLOGGING -> "Run ALTER DATABASE FORCE LOGGING at the source, for the future. " + CARRY_ON;
+            case DIRECT_LOAD, COMPRESSED, ENCRYPTED, LOB, INDEX_ORGANIZED ->
+                "This release cannot decode that. " + CARRY_ON;
+            case UNKNOWN_OPERATION, MALFORMED -> "Please report this. " + CARRY_ON;
+        };
+        return new Failure(cause, cure);
+    }
+}

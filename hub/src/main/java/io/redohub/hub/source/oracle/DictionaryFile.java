@@ -1,0 +1,135 @@
+package io.redohub.hub.source.oracle;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.redohub.proto.model.Table;
+import io.redohub.proto.oracle.CharacterSets;
+import io.redohub.proto.runtime.Json;
+import io.redohub.proto.runtime.Spelling;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads a dictionary file, which {@code docs/dictionary.md} describes, and refuses what cannot be replicated exactly. */
+public final class DictionaryFile {
+    private static final int FORMAT = 1;
+    private static final long HIGHEST_U32 = 0xffff_ffffL;
+    private static final int MOST_COLUMNS = 4096;
+
+    private final Charset text;
+    private final Charset nationalText;
+
+    private DictionaryFile(Charset text, Charset nationalText) {
+        this.text = text;
+        this.nationalText = nationalText;
+    }
+
+    public static Dictionary read(Path file) {
+        DictionaryNode root =
+                new DictionaryNode(file, "the top level", Json.read(file, "dictionary", "Correct it there."));
+        if (root.number("format", 1, Integer.MAX_VALUE) > FORMAT) {
+            throw root.wrong("has a later format than " + FORMAT, "Upgrade redohub.");
+        }
+        DictionaryFile reader = new DictionaryFile(
+                charset(root, "character_set"),
+                root.has("national_character_set")
+                        ? charset(root, "national_character_set")
+                        : StandardCharsets.UTF_16BE);
+        List<OracleTable> tables = new ArrayList<>();
+        Set<String> names = new HashSet<>();
+        Set<Integer> objects = new HashSet<>();
+        for (DictionaryNode node : root.objects("tables", table -> "table " + nameOf(table))) {
+            OracleTable table = reader.table(node);
+            if (!names.add(table.definition().qualifiedName()) || !objects.add(table.objectId())) {
+                throw node.wrong("has the name or \"object_id\" of an earlier table", "List each table once.");
+            }
+            tables.add(table);
+        }
+        return new Dictionary(
+                root.number("dbid", 0, HIGHEST_U32),
+                root.number("scn", 0, (1L << 48) - 1),
+                root.has("container") ? (int) root.object("container").number("id", 0, 0xffff) : 0,
+                tables);
+    }
+
+    private static String nameOf(JsonNode node) {
+        return node.path(node.has("name") ? "name" : "NAME").asText("without a name");
+    }
+
+    private static Charset charset(DictionaryNode root, String key) {
+        String name = root.text(key).toUpperCase(Locale.ROOT);
+        return CharacterSets.named(name)
+                .orElseThrow(() -> root.wrong(
+                        "has the character set " + name + ", which redohub does not read",
+                        "It reads " + String.join(", ", CharacterSets.names()) + "."));
+    }
+
+    private OracleTable table(DictionaryNode node) {
+        String name = node.text("name");
+        if (!node.has("data_object_id") && node.mentions("data_object_id")) {
+            throw node.wrong(
+                    "has no segment of its own, so it is partitioned or index-organized",
+                    "This release cannot capture such tables: take it out of the dictionary.");
+        }
+        List<String> keyNames = node.names("primary_key");
+        List<OracleColumn> columns = new ArrayList<>();
+        Map<String, Integer> indexes = new LinkedHashMap<>();
+        Set<Integer> positions = new HashSet<>();
+        for (DictionaryNode column : node.objects("columns", item -> "column " + nameOf(item) + " of table " + name)) {
+            // A virtual column is computed, and has no place in the stored row.
+            if (column.mentions("segment_column_id")
+                    && Objects.requireNonNullElse(column.optionalNumber("segment_column_id"), 0) == 0) {
+                continue;
+            }
+            OracleColumn parsed = column(column, keyNames);
+            if (indexes.put(parsed.definition().name(), columns.size()) != null || !positions.add(parsed.position())) {
+                throw column.wrong(
+                        "has the name or \"segment_column_id\" of an earlier column", "List each column once.");
+            }
+            columns.add(parsed);
+        }
+        List<Integer> key = keyNames.stream()
+                .distinct()
+                .map(keyName -> Optional.ofNullable(indexes.get(keyName))
+                        .filter(index -> !columns.get(index).definition().large())
+                        .orElseThrow(() -> node.wrong(
+                                "has " + keyName
+                                        + " in its \"primary_key\", which is not one of its plain stored columns",
+                                Spelling.suggest(keyName.toUpperCase(Locale.ROOT), indexes.keySet()))))
+                .toList();
+        return new OracleTable(
+                new Table(
+                        node.text("owner"),
+                        name,
+                        columns.stream().map(OracleColumn::definition).toList(),
+                        key),
+                (int) node.number("object_id", 1, HIGHEST_U32),
+                (int) node.number("data_object_id", 1, HIGHEST_U32),
+                columns);
+    }
+
+    private OracleColumn column(DictionaryNode node, List<String> keyNames) {
+        String name = node.text("name");
+        var declaration = new OracleColumn.Declaration(
+                name,
+                (int) node.number("segment_column_id", 1, MOST_COLUMNS),
+                node.text("data_type"),
+                node.optionalNumber("char_length"),
+                node.optionalNumber("data_precision"),
+                node.optionalNumber("data_scale"),
+                node.flag("nullable", !keyNames.contains(name)));
+        return OracleColumn.of(declaration, text, nationalText)
+                .orElseThrow(() -> node.wrong(
+                        "has the type " + declaration.type()
+                                + ", which this release cannot replicate at that size or at all",
+                        "Take the table out of the dictionary; docs/dictionary.md lists the types."));
+    }
+}

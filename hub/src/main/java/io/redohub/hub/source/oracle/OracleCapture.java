@@ -1,0 +1,188 @@
+package io.redohub.hub.source.oracle;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.hub.redo.RawChange;
+import io.redohub.hub.redo.RedoReader;
+import io.redohub.hub.redo.Transaction;
+import io.redohub.hub.redo.UndecodableException;
+import io.redohub.hub.redo.Undecoded;
+import io.redohub.hub.redo.Xid;
+import io.redohub.hub.redo.log.LogId;
+import io.redohub.hub.redo.log.NewIncarnation;
+import io.redohub.hub.source.Capture;
+import io.redohub.hub.source.CaptureReport;
+import io.redohub.hub.source.RestartPoint;
+import io.redohub.hub.source.SourceRewound;
+import io.redohub.hub.source.StreamSink;
+import io.redohub.proto.model.Failure;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a {@link RedoReader}'s commits into stream entries, and stops at the first that it cannot deliver whole. */
+final class OracleCapture implements Capture {
+    private static final Logger LOG = LoggerFactory.getLogger(OracleCapture.class);
+    private static final int EVENTS_PER_POLL = 20_000;
+    private static final int OPEN_TRANSACTIONS_SHOWN = 10;
+
+    private final OracleSource source;
+    private final long dictionaryScn;
+    private final RowEncoders encoders;
+
+    private RedoReader reader;
+    private @Nullable LogId startLog;
+    private @Nullable LogId earliestLog;
+
+    /** How many logs to go back when a begin is missing. It doubles, so that the rereading stays linear. */
+    private int stepsBack = 1;
+
+    private long commitScn;
+    private long transactions;
+    private long changes;
+
+    OracleCapture(OracleSource source, Dictionary dictionary, OracleSource.@Nullable Place from, long position) {
+        this.source = source;
+        dictionaryScn = dictionary.scn();
+        encoders = new RowEncoders(dictionary);
+        startLog = from == null ? null : from.log();
+        earliestLog = from == null ? null : from.earliest();
+        reader = source.read(startLog, position);
+    }
+
+    @Override
+    public boolean poll(StreamSink sink) {
+        try {
+            for (int events = 0; events < EVENTS_PER_POLL; events++) {
+                switch (reader.next()) {
+                    case TRANSACTION -> begin(reader.transaction(), sink);
+                    case CHANGE -> change(reader.change(), sink);
+                    case UNDECODED -> throw stop(reader.undecoded());
+                    case POSITION ->
+                        sink.reached(reader.position(), currentLog().resetlogsId(), reader.sourceTime());
+                    case PAUSE -> {
+                        return true;
+                    }
+                    case IDLE -> {
+                        return false;
+                    }
+                }
+            }
+            return true;
+        } catch (NewIncarnation reset) {
+            throw new SourceRewound(reset.message(), reset.scn());
+        }
+    }
+
+    private void begin(Transaction transaction, StreamSink sink) {
+        commitScn = transaction.commitScn();
+        if (!transaction.isWhole()) {
+            beginIncomplete(transaction, sink);
+            return;
+        }
+        List<Undecoded> notes = transaction.notes();
+        if (notes.isEmpty()) {
+            transactions++;
+            sink.entries(commitScn).begin(commitScn, transaction.xid(), transaction.commitTime());
+            return;
+        }
+        Optional<Undecoded> ddl =
+                notes.stream().filter(note -> note.kind() == Undecoded.Kind.DDL).reduce((first, last) -> last);
+        if (ddl.isEmpty() || commitScn != dictionaryScn) {
+            throw stop(ddl.orElse(notes.get(0)));
+        }
+        // The operator has made this change at the sites by hand. A site that is further back has not had it.
+        LOG.info("Passing the DDL at SCN {}, since the dictionary is of that SCN.", commitScn);
+        sink.raiseFloor(commitScn - 1);
+        reader.skipTransaction();
+    }
+
+    private void beginIncomplete(Transaction transaction, StreamSink sink) {
+        LogId earliest = requireNonNull(earliestLog());
+        Optional<LogId> earlier = source.logBefore(earliest, stepsBack, currentLog());
+        String xid = Xid.text(transaction.xid());
+        if (earlier.isEmpty()) {
+            LOG.warn(
+                    "Transaction {} commits at SCN {} but began before log sequence {}, so no site can start below that SCN."
+                            + " To serve such a site, put the earlier logs in the redo folder and restart the hub.",
+                    xid,
+                    commitScn,
+                    earliest.sequence());
+            sink.raiseFloor(commitScn);
+            reader.skipTransaction();
+            return;
+        }
+        LOG.info(
+                "Going back to log sequence {} for the start of transaction {}.",
+                earlier.get().sequence(),
+                xid);
+        stepsBack *= 2;
+        startLog = earlier.get();
+        earliestLog = startLog;
+        reader.close();
+        reader = source.read(startLog, reader.position());
+    }
+
+    private void change(RawChange change, StreamSink sink) {
+        try {
+            encoders.encode(change, sink.entries(commitScn));
+            changes++;
+        } catch (UndecodableException undecodable) {
+            throw stop(undecodable.on(change.objectId()));
+        }
+    }
+
+    private Failure stop(Undecoded what) {
+        return CaptureStop.at(commitScn, what, encoders.table(what.objectId()));
+    }
+
+    private LogId currentLog() {
+        return requireNonNull(reader.log());
+    }
+
+    private @Nullable LogId earliestLog() {
+        return earliestLog == null ? reader.firstLog() : earliestLog;
+    }
+
+    private @Nullable LogId restartLog() {
+        return reader.log() == null ? startLog : reader.restartLog();
+    }
+
+    @Override
+    public @Nullable RestartPoint restartPoint() {
+        LogId log = restartLog();
+        return log == null ? null : new OracleSource.Place(log, requireNonNull(earliestLog())).at(reader.position());
+    }
+
+    @Override
+    public CaptureReport report() {
+        LogId log = reader.log() == null ? startLog : reader.log();
+        LogId restart = restartLog();
+        Collection<Transaction> open = reader.openTransactions();
+        return new CaptureReport(
+                reader.obstacle(),
+                log == null ? null : log.sequence(),
+                restart == null ? null : restart.sequence(),
+                reader.bytesRead(),
+                transactions,
+                changes,
+                open.size(),
+                open.stream().mapToLong(Transaction::spilledBytes).sum(),
+                open.stream()
+                        .filter(Transaction::hasChanges)
+                        .sorted(Comparator.comparingLong(Transaction::beginScn))
+                        .limit(OPEN_TRANSACTIONS_SHOWN)
+                        .map(each -> new CaptureReport.OpenTransaction(
+                                Xid.text(each.xid()), each.beginScn(), each.bytes(), each.spilledBytes()))
+                        .toList());
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}

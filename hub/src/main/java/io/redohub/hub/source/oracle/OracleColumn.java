@@ -1,0 +1,123 @@
+package io.redohub.hub.source.oracle;
+
+import io.redohub.proto.model.Column;
+import io.redohub.proto.model.ValueType;
+import io.redohub.proto.oracle.BytesDecoder;
+import io.redohub.proto.oracle.CharacterSets;
+import io.redohub.proto.oracle.InlineLobDecoder;
+import io.redohub.proto.oracle.NumberDecoder;
+import io.redohub.proto.oracle.TextDecoder;
+import io.redohub.proto.oracle.TimestampDecoder;
+import io.redohub.proto.oracle.ValueDecoder;
+import java.nio.charset.Charset;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column as the stream shows it and as Oracle stores it.
+ *
+ * @param position its place in the stored row, from 1
+ * @param decoder makes a decoder for one thread's use
+ */
+public record OracleColumn(Column definition, int position, Supplier<ValueDecoder> decoder) {
+    private static final Pattern TYPE =
+            Pattern.compile("([A-Z0-9_]+) ?(?:\\( ?(\\d{1,5}|\\*) ?(?:, ?(-?\\d{1,3}) ?)?(?:BYTE|CHAR)? ?\\))?");
+    private static final int MOST_DIGITS = 38;
+    private static final int MICROSECOND_DIGITS = 6;
+    private static final int NANOSECOND_DIGITS = 9;
+
+    /** Longer values of a VARCHAR2 or RAW column are stored as LOBs. */
+    private static final int LONGEST_IN_ROW = 4000;
+
+    /** A column as {@code DBA_TAB_COLS} describes it. */
+    record Declaration(
+            String name,
+            int position,
+            String type,
+            @Nullable Integer length,
+            @Nullable Integer precision,
+            @Nullable Integer scale,
+            boolean nullable) {
+
+        private OracleColumn as(ValueType valueType, @Nullable Integer size, Supplier<ValueDecoder> decoder) {
+            return new OracleColumn(new Column(name, valueType, size, 0, nullable, false), position, decoder);
+        }
+
+        private OracleColumn asLob(ValueType valueType, Supplier<ValueDecoder> content) {
+            Column column = new Column(name, valueType, null, 0, nullable, true);
+            return new OracleColumn(column, position, () -> new InlineLobDecoder(content.get()));
+        }
+    }
+
+    /** Empty if columns of this type cannot be replicated. */
+    static Optional<OracleColumn> of(Declaration column, Charset text, Charset nationalText) {
+        Matcher type = TYPE.matcher(column.type().toUpperCase(Locale.ROOT));
+        if (!type.matches()) {
+            return Optional.empty();
+        }
+        // A size in brackets is how DBA_TAB_COLS gives a TIMESTAMP's, and how people type any other.
+        String name = type.group(1);
+        Integer size = type.group(2) == null || type.group(2).equals("*") ? null : Integer.valueOf(type.group(2));
+        Integer scale = type.group(3) == null ? column.scale() : Integer.valueOf(type.group(3));
+        Integer length = size == null ? column.length() : size;
+        Charset charset = name.startsWith("N") ? nationalText : text;
+        return Optional.ofNullable(
+                switch (name) {
+                    case "NUMBER" -> number(column, size == null ? column.precision() : size, scale);
+                    case "INTEGER" -> number(column, MOST_DIGITS, 0);
+                    // A FLOAT is a NUMBER whose precision is given in bits, and which has no scale.
+                    case "FLOAT" -> number(column, null, null);
+                    case "VARCHAR2", "VARCHAR", "NVARCHAR2" -> text(column, ValueType.VARCHAR, length, charset);
+                    case "CHAR", "NCHAR" -> text(column, ValueType.CHAR, length, charset);
+                    case "DATE" -> timestamp(column, 0);
+                    case "TIMESTAMP" ->
+                        timestamp(column, size != null ? size : scale != null ? scale : MICROSECOND_DIGITS);
+                    case "RAW" -> column.as(ValueType.BYTEA, null, BytesDecoder::new);
+                    case "CLOB", "NCLOB" ->
+                        column.asLob(ValueType.TEXT, () -> new TextDecoder(CharacterSets.ofClob(charset), null));
+                    case "BLOB" -> column.asLob(ValueType.BYTEA, BytesDecoder::new);
+                    default -> null;
+                });
+    }
+
+    private static @Nullable OracleColumn number(
+            Declaration declared, @Nullable Integer precision, @Nullable Integer scale) {
+        Integer size = null;
+        int fraction = 0;
+        if (precision != null || scale != null) {
+            int digits = Objects.requireNonNullElse(precision, MOST_DIGITS);
+            int point = Objects.requireNonNullElse(scale, 0);
+            if (digits < 1 || digits > MOST_DIGITS || point < -84 || point > 127) {
+                return null;
+            }
+            // Oracle's scale may be negative or above the precision, and PostgreSQL's could not be until 15.
+            fraction = Math.max(point, 0);
+            size = Math.max(digits - Math.min(point, 0), fraction);
+        }
+        ValueType type = size == null || fraction > 0 || size > 18
+                ? ValueType.NUMERIC
+                : size > 9 ? ValueType.BIGINT : size > 4 ? ValueType.INTEGER : ValueType.SMALLINT;
+        Column column = new Column(declared.name(), type, size, fraction, declared.nullable(), false);
+        return new OracleColumn(column, declared.position(), () -> new NumberDecoder(column));
+    }
+
+    private static @Nullable OracleColumn text(
+            Declaration column, ValueType type, @Nullable Integer length, Charset charset) {
+        Integer size = length == null || length <= 0 ? null : length;
+        return size != null && size > LONGEST_IN_ROW
+                ? null
+                : column.as(size == null ? ValueType.TEXT : type, size, () -> new TextDecoder(charset, size));
+    }
+
+    private static @Nullable OracleColumn timestamp(Declaration column, int digits) {
+        return digits < 0 || digits > NANOSECOND_DIGITS
+                ? null
+                : column.as(
+                        ValueType.TIMESTAMP, Math.min(digits, MICROSECOND_DIGITS), () -> new TimestampDecoder(digits));
+    }
+}

@@ -1,0 +1,177 @@
+package io.redohub.hub.source.oracle;
+
+import io.redohub.hub.redo.RawChange;
+import io.redohub.hub.redo.UndecodableException;
+import io.redohub.hub.redo.Undecoded;
+import io.redohub.proto.model.ByteSink;
+import io.redohub.proto.model.EntryWriter;
+import io.redohub.proto.model.Image;
+import io.redohub.proto.model.Operation;
+import io.redohub.proto.model.ValueType;
+import io.redohub.proto.oracle.BadValueException;
+import io.redohub.proto.oracle.ValueDecoder;
+import io.redohub.proto.postgres.PostgresValues;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes stream entries of one table's raw row changes. */
+final class RowEncoder {
+    private static final int UNKNOWN = RawChange.Side.UNKNOWN;
+
+    private final OracleTable table;
+    private final int index;
+    private final int[] positions;
+    private final boolean[] large;
+    private final ValueDecoder[] decoders;
+    private final int lastPosition;
+
+    /** The columns without which a site cannot find an updated row. */
+    private final int[] identifying;
+
+    RowEncoder(OracleTable table, int index) {
+        this.table = table;
+        this.index = index;
+        List<OracleColumn> columns = table.columns();
+        positions = columns.stream().mapToInt(OracleColumn::position).toArray();
+        decoders = columns.stream().map(column -> column.decoder().get()).toArray(ValueDecoder[]::new);
+        large = new boolean[positions.length];
+        for (int i = 0; i < large.length; i++) {
+            large[i] = columns.get(i).definition().large();
+        }
+        lastPosition = Arrays.stream(positions).max().orElse(0);
+        List<Integer> key = table.definition().key();
+        identifying = IntStream.range(0, positions.length)
+                .filter(i -> key.isEmpty() ? !large[i] : key.contains(i))
+                .toArray();
+    }
+
+    OracleTable table() {
+        return table;
+    }
+
+    /** Writes the change as an entry, or throws an {@link UndecodableException}, perhaps having written part of one. */
+    void encode(RawChange change, EntryWriter out) {
+        checkShape(change);
+        if (change.dataObjectId() != table.dataObjectId()) {
+            throw wrongDictionary("its data object is " + Integer.toUnsignedString(change.dataObjectId()) + ", not "
+                    + Integer.toUnsignedString(table.dataObjectId()));
+        }
+        Operation operation = change.operation();
+        if (operation == Operation.UPDATE) {
+            checkIdentified(change);
+        }
+        ByteSink image = out.startChange(operation, index, change.rowId());
+        if (operation != Operation.INSERT) {
+            putImage(change, change.before(), image);
+        }
+        out.startAfter();
+        if (operation != Operation.DELETE) {
+            putImage(change, change.after(), image);
+        }
+        out.endChange();
+    }
+
+    private void putImage(RawChange change, RawChange.Side side, ByteSink out) {
+        int end = out.size();
+        for (int i = 0; i < positions.length; i++) {
+            if (isLeftOut(change, side, i)) {
+                Image.putAbsent(out);
+            } else {
+                putCell(change, side, i, out);
+                end = out.size();
+            }
+        }
+        out.truncate(end);
+    }
+
+    private boolean isLeftOut(RawChange change, RawChange.Side side, int column) {
+        if (change.length(side, positions[column]) == UNKNOWN) {
+            return true;
+        }
+        return side == change.before()
+                ? large[column]
+                : change.operation() == Operation.UPDATE && isUnchanged(change, positions[column]);
+    }
+
+    private static boolean isUnchanged(RawChange change, int position) {
+        int length = change.length(change.after(), position);
+        if (length != change.length(change.before(), position)) {
+            return false;
+        }
+        int before = change.before().offset(position);
+        int after = change.after().offset(position);
+        return length == 0
+                || before == after
+                || Arrays.equals(change.bytes(), before, before + length, change.bytes(), after, after + length);
+    }
+
+    private void putCell(RawChange change, RawChange.Side side, int column, ByteSink out) {
+        int length = change.length(side, positions[column]);
+        if (length == 0) {
+            Image.putNull(out);
+            return;
+        }
+        try {
+            decoders[column].decode(change.bytes(), side.offset(positions[column]), length, out);
+        } catch (BadValueException bad) {
+            String detail = "column " + name(column) + " " + bad.getMessage();
+            throw bad.isStoredElsewhere()
+                    ? new UndecodableException(Undecoded.Kind.LOB, detail)
+                    : wrongDictionary(detail);
+        }
+    }
+
+    /** Every column that the redo gives on one side, by name and as text; NULL is null. */
+    Map<String, @Nullable String> describe(RawChange change, RawChange.Side side) {
+        checkShape(change);
+        Map<String, @Nullable String> values = new LinkedHashMap<>();
+        ByteSink cell = new ByteSink(64);
+        Image image = new Image();
+        for (int i = 0; i < positions.length; i++) {
+            if (change.length(side, positions[i]) == UNKNOWN || (large[i] && side == change.before())) {
+                continue;
+            }
+            cell.truncate(0);
+            putCell(change, side, i, cell);
+            image.wrap(cell.array(), 0, cell.size());
+            ValueType type = table.columns().get(i).definition().type();
+            values.put(
+                    name(i),
+                    switch (image.next()) {
+                        case ABSENT, NULL -> null;
+                        case VALUE -> PostgresValues.text(type, image.bytes(), image.offset(), image.length());
+                        case INEXACT -> image.inexact().exact();
+                    });
+        }
+        return values;
+    }
+
+    private void checkShape(RawChange change) {
+        for (int position = lastPosition + 1; position <= change.lastColumn(); position++) {
+            if (change.before().length(position) > 0 || change.after().length(position) > 0) {
+                throw wrongDictionary("it has a column " + position + ", and the dictionary's last is " + lastPosition);
+            }
+        }
+    }
+
+    private void checkIdentified(RawChange change) {
+        for (int column : identifying) {
+            if (change.length(change.before(), positions[column]) == UNKNOWN) {
+                throw new UndecodableException(
+                        Undecoded.Kind.KEY_NOT_LOGGED, "column " + name(column) + " is not logged");
+            }
+        }
+    }
+
+    private String name(int column) {
+        return table.columns().get(column).definition().name();
+    }
+
+    private static UndecodableException wrongDictionary(String detail) {
+        return new UndecodableException(Undecoded.Kind.WRONG_DICTIONARY, detail);
+    }
+}

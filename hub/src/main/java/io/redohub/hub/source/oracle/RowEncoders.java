@@ -1,0 +1,39 @@
+package io.redohub.hub.source.oracle;
+
+import io.redohub.hub.redo.RawChange;
+import io.redohub.proto.model.EntryWriter;
+import io.redohub.proto.model.Table;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A dictionary's tables by object number, ready for one thread to decode their rows. */
+public final class RowEncoders {
+    private final Int2ObjectMap<RowEncoder> byObject = new Int2ObjectOpenHashMap<>();
+
+    public RowEncoders(Dictionary dictionary) {
+        for (OracleTable table : dictionary.tables()) {
+            byObject.put(table.objectId(), new RowEncoder(table, byObject.size()));
+        }
+    }
+
+    public Optional<Table> table(int objectId) {
+        return Optional.ofNullable(byObject.get(objectId))
+                .map(encoder -> encoder.table().definition());
+    }
+
+    void encode(RawChange change, EntryWriter out) {
+        byObject.get(change.objectId()).encode(change, out);
+    }
+
+    /**
+     * Every column that the redo gives on one side of a change, by name and as text; NULL is null.
+     *
+     * @throws UndecodableException if the row does not fit its table
+     */
+    public Map<String, @Nullable String> describe(RawChange change, RawChange.Side side) {
+        return byObject.get(change.objectId()).describe(change, side);
+    }
+}

@@ -1,0 +1,5 @@
+/** The hub's own small state, in SQLite: sites, catalogs and restart points. {@code docs/formats.md} describes it. */
+@NullMarked
+package io.redohub.hub.state;
+
+import org.jspecify.annotations.NullMarked;

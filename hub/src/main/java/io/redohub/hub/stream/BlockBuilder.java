@@ -1,0 +1,108 @@
+package io.redohub.hub.stream;
+
+import io.redohub.hub.journal.Journal;
+import io.redohub.hub.source.StreamSink;
+import io.redohub.proto.model.ByteSink;
+import io.redohub.proto.model.EntryWriter;
+import io.redohub.proto.wire.Block;
+import io.redohub.proto.wire.BlockHeader;
+
+/**
+ * Cuts a capture's entries into blocks. A block ends at a position wherever it can. A position too large for one block
+ * starts a block of its own, so that dropping its unfinished part never drops a whole position too.
+ */
+final class BlockBuilder implements StreamSink {
+    private final Journal journal;
+    private final int catalog;
+    private final int blockBytes;
+    private final ByteSink buffer;
+    private final EntryWriter writer;
+
+    private long number;
+    private long position;
+    private long floor;
+    private long incarnation;
+    private long sourceTime;
+
+    /** How much of the buffer ends with a position. */
+    private int wholeBytes;
+
+    private boolean broken;
+
+    BlockBuilder(Journal journal, BlockHeader head, int catalog, int blockBytes) {
+        this.journal = journal;
+        this.catalog = catalog;
+        this.blockBytes = blockBytes;
+        buffer = new ByteSink(2 * blockBytes);
+        writer = new EntryWriter(buffer);
+        number = head.number();
+        position = head.position();
+        floor = head.floor();
+        incarnation = head.incarnation();
+        sourceTime = head.sourceTime();
+    }
+
+    @Override
+    public EntryWriter entries(long commitPosition) {
+        if (commitPosition <= position) {
+            throw new IllegalStateException("A commit at " + commitPosition + " follows position " + position);
+        }
+        if (buffer.size() >= blockBytes) {
+            flush();
+        }
+        if (buffer.size() >= blockBytes) {
+            append(commitPosition, false, buffer.size());
+        }
+        return writer;
+    }
+
+    @Override
+    public void reached(long newPosition, long newIncarnation, long newSourceTime) {
+        if (newPosition <= position) {
+            throw new IllegalStateException("Position " + newPosition + " follows position " + position);
+        }
+        position = newPosition;
+        incarnation = newIncarnation;
+        sourceTime = Math.max(sourceTime, newSourceTime);
+        writer.position(position);
+        wholeBytes = buffer.size();
+        if (wholeBytes >= blockBytes) {
+            flush();
+        }
+    }
+
+    @Override
+    public void raiseFloor(long newFloor) {
+        // Sites that can use what came before should get it under the old floor.
+        flush();
+        floor = Math.max(floor, newFloor);
+    }
+
+    /** Appends everything up to the latest position. */
+    void flush() {
+        if (wholeBytes > 0) {
+            append(position, true, wholeBytes);
+            wholeBytes = 0;
+        }
+    }
+
+    /** Whether an append has failed, after which nothing more may be written. */
+    boolean isBroken() {
+        return broken;
+    }
+
+    /** The number of the last block appended. */
+    long number() {
+        return number;
+    }
+
+    private void append(long blockPosition, boolean whole, int length) {
+        BlockHeader header = new BlockHeader(number + 1, blockPosition, whole, floor, incarnation, catalog, sourceTime);
+        broken = true;
+        journal.append(Block.seal(header, buffer.array(), length));
+        broken = false;
+        number++;
+        System.arraycopy(buffer.array(), length, buffer.array(), 0, buffer.size() - length);
+        buffer.truncate(buffer.size() - length);
+    }
+}

@@ -1,0 +1,35 @@
+package io.redohub.hub.stream;
+
+import io.redohub.hub.journal.Journal;
+import io.redohub.hub.source.CaptureReport;
+import io.redohub.proto.model.Catalog;
+import io.redohub.proto.wire.BlockHeader;
+import org.jspecify.annotations.Nullable;
+
+/** What sites and operators see of a stream. Any thread may use it. */
+public interface StreamView {
+    /**
+     * What the stream is doing.
+     *
+     * @param problem why capture is not going on, with the cure; null if it is, or just awaits the next log
+     * @param stopped whether that is a failure, and not a log that is awaited
+     * @param voidFrom the position from which the source has discarded its history, if it has
+     */
+    record Status(
+            CaptureReport capture,
+            @Nullable String problem,
+            boolean stopped,
+            @Nullable Long voidFrom) {}
+
+    /** Names the source database. */
+    String source();
+
+    /** The last block that may be read. Its position and floor are the stream's. */
+    BlockHeader head();
+
+    Journal.Reader reader();
+
+    Catalog catalog(int version);
+
+    Status status();
+}

@@ -1,0 +1,68 @@
+package io.redohub.hub.state;
+
+import io.redohub.hub.site.Site;
+import io.redohub.hub.site.SiteStore;
+import io.redohub.hub.source.RestartPoint;
+import io.redohub.hub.stream.StreamStore;
+import io.redohub.proto.model.Catalog;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The hub's state in memory. Like the real one it is durable at once, so a simulated crash keeps all of it. */
+public final class MemoryStores implements StreamStore, SiteStore {
+    private final Map<Integer, Catalog> catalogs = new HashMap<>();
+    private final NavigableMap<Long, RestartPoint> restartPoints = new TreeMap<>();
+    private final Map<String, Site> sites = new TreeMap<>();
+    private Setup setup;
+
+    @Override
+    public Optional<Setup> setup() {
+        return Optional.ofNullable(setup);
+    }
+
+    @Override
+    public void save(Setup latest) {
+        setup = latest;
+        catalogs.put(latest.catalog().version(), latest.catalog());
+    }
+
+    @Override
+    public void save(List<Site> changed) {
+        changed.forEach(site -> sites.put(site.name(), site));
+    }
+
+    @Override
+    public Catalog catalog(int version) {
+        return catalogs.get(version);
+    }
+
+    @Override
+    public Optional<RestartPoint> restartPoint(long position) {
+        return Optional.ofNullable(restartPoints.floorEntry(position)).map(Map.Entry::getValue);
+    }
+
+    @Override
+    public void add(RestartPoint point) {
+        restartPoints.tailMap(point.position()).clear();
+        restartPoints.put(point.position(), point);
+    }
+
+    @Override
+    public void clearRestartPoints() {
+        restartPoints.clear();
+    }
+
+    @Override
+    public List<Site> sites() {
+        return List.copyOf(sites.values());
+    }
+
+    @Override
+    public void remove(String name) {
+        sites.remove(name);
+    }
+}

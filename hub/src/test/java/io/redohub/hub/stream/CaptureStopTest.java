@@ -1,0 +1,198 @@
+package io.redohub.hub.stream;
+
+import static io.redohub.simulator.schema.Column.clob;
+import static io.redohub.simulator.schema.Column.number;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.redohub.proto.model.Failure;
+import io.redohub.simulator.Hazard;
+import io.redohub.simulator.SimulatedOracle;
+import io.redohub.simulator.Table;
+import io.redohub.simulator.TableRow;
+import io.redohub.simulator.schema.Column;
+import io.redohub.simulator.schema.LobStorage;
+import io.redohub.simulator.schema.StoredBytes;
+import io.redohub.simulator.schema.SupplementalLogging;
+import io.redohub.simulator.schema.TableDefinition;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What cannot be replicated stops capture just before its commit, and says why. */
+class CaptureStopTest extends CaptureFixture {
+    @ParameterizedTest
+    @CsvSource({
+        "ALTER_TABLE, DDL",
+        "TRUNCATE_TABLE, DDL",
+        "DIRECT_PATH_LOAD, direct-path",
+        "NOLOGGING_RANGE, NOLOGGING",
+        "COMPRESSED_ROW, compressed",
+        "ENCRYPTED_CHANGE, encrypted",
+        "UNKNOWN_ROW_OPERATION, does not know"
+    })
+    void aHazardIsNeverPassedNotEvenByARestart(Hazard hazard, String words) throws IOException {
+        createShop();
+        long before = archiveInsert(1);
+        long scn = db.commit(hazard, items);
+        archiveInsert(2);
+
+        start();
+        start();
+
+        assertThat(problem()).contains("SHOP.ITEMS", words);
+        assertThat(position()).isBetween(before, scn - 1);
+        assertThat(journaled()).containsExactly("INSERT {ID=1, NAME=item 1}");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Hazard.class)
+    void aHazardOnAnotherTableIsNoConcern(Hazard hazard) throws IOException {
+        createShop();
+        db.commit(
+                hazard,
+                db.create(TableDefinition.table("SHOP", "OTHER", number("ID"), number("N"))
+                        .uncaptured()));
+        archiveInsert(1);
+
+        start();
+
+        assertJournalMatchesSource();
+    }
+
+    @Test
+    void aDirectLoadJustBeforeTheDictionaryThatCommitsAfterItIsNotMissed() throws IOException {
+        createShop();
+        session.cause(Hazard.DIRECT_PATH_LOAD, items);
+        db.leapScn(10);
+        db.writeDictionary(dictionary());
+        session.commit();
+        db.switchLog();
+
+        start();
+
+        assertThat(problem()).contains("direct-path");
+    }
+
+    @Test
+    void ddlBegunBeforeARestartIsSeenAndPassedOnlyByADictionaryOfItsScn() throws IOException {
+        createShop();
+        start();
+        session.cause(Hazard.TRUNCATE_TABLE, items);
+        db.switchLog();
+        start();
+        long scn = session.commit();
+        archiveInsert(1);
+        capture();
+        assertThat(position()).isEqualTo(scn - 1);
+        assertThat(problem()).contains("\"scn\" there to " + scn);
+
+        db.writeDictionary(dictionary());
+        editDictionary("\"scn\" ?: ?\\d+", "\"scn\": " + scn);
+        start();
+
+        assertThat(journaled()).containsExactly("INSERT {ID=1, NAME=item 1}");
+        assertThat(stream.head().floor())
+                .as("a site that has not been truncated by hand is refused")
+                .isEqualTo(scn - 1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"NONE, without supplemental logging", "MINIMAL, ADD SUPPLEMENTAL LOG DATA (PRIMARY KEY)"})
+    void anUpdateThatCannotBeMatchedNamesTheLoggingToAdd(SupplementalLogging logging, String words) throws IOException {
+        createDatabase(SimulatedOracle.builder(1));
+        Table table = db.create(TableDefinition.table("SHOP", "T", number("ID"), number("N"))
+                .primaryKey("ID")
+                .logging(logging));
+        TableRow row = session.insert(table, 1, 1);
+        session.commit();
+        db.writeDictionary(dictionary());
+        session.update(row.set("N", 2));
+        session.commit();
+        db.switchLog();
+
+        start();
+
+        assertThat(problem()).contains(words);
+        assertThat(journaled()).isEmpty();
+    }
+
+    @Test
+    void aLobOutsideItsRowStopsItsWholeTransactionUntilTheTableIsTakenOut() throws IOException {
+        createShop();
+        String withoutNotes = db.dictionary();
+        Column body = clob("BODY", LobStorage.SECURE_FILE);
+        Table notes = db.create(
+                TableDefinition.table("SHOP", "NOTES", number("ID"), body).primaryKey("ID"));
+        db.writeDictionary(dictionary());
+        IntStream.range(0, 500).forEach(id -> session.insert(items, id, "fills several blocks"));
+        session.insert(notes, 1, StoredBytes.outOfLineLob(body));
+        session.commit();
+        db.switchLog();
+
+        start();
+        assertThat(problem()).contains("SHOP.NOTES", "column BODY");
+        assertThat(journaled()).isEmpty();
+
+        Files.writeString(dictionary(), withoutNotes);
+        start();
+        assertThat(journaled()).hasSize(500);
+        assertThat(stream.catalog(stream.head().catalog()).tables()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "VARCHAR2"                 | "DATE"                | not a DATE
+            "char_length" ?: ?100      | "char_length": 3      | more than its 3 characters
+            "segment_column_id" ?: ?2  | "segment_column_id": 0 | it has a column 2
+            "data_object_id" ?: ?\\d+  | "data_object_id": 7   | its data object is
+            (?s)"container" ?:.*?},    | ''                    | names no container
+            """)
+    void aWrongDictionaryIsNamedAndCaptureGoesOnOnceItIsMended(String pattern, String replacement, String words)
+            throws IOException {
+        createShop();
+        String right = db.dictionary();
+        editDictionary(pattern, replacement);
+        start();
+        sites.add("leeds", position(), 0);
+        archiveInsert(1);
+        capture();
+        assertThat(problem()).contains(words, "dictionary");
+
+        Files.writeString(dictionary(), right);
+        start();
+
+        assertJournalMatchesSource();
+    }
+
+    @Test
+    void aTableCannotJoinAJournalThatSitesDependOn() throws IOException {
+        createShop();
+        archiveInsert(1);
+        start();
+        sites.add("leeds", position(), 0);
+        db.create(TableDefinition.table("SHOP", "LATE", number("ID")));
+        db.writeDictionary(dictionary());
+
+        assertThatThrownBy(this::start)
+                .isInstanceOf(Failure.class)
+                .hasMessageContaining("SHOP.LATE")
+                .hasMessageContaining("not in the journal");
+    }
+
+    @Test
+    void aChangedDefinitionIsNotUsedOnRowsOlderThanItself() throws IOException {
+        createShop();
+        archiveInsert(1);
+        start();
+        archiveInsert(2);
+        db.writeDictionary(dictionary());
+        editDictionary("\"char_length\" ?: ?100", "\"char_length\": 200");
+
+        assertThatThrownBy(this::start).isInstanceOf(Failure.class).hasMessageContaining("might be misread");
+    }
+}
