@@ -14,6 +14,7 @@
     <module>deploy/testkit</module>
     <module>hub</module>
     <module>agent</module>
+    <module>deploy/dist</module>
   </modules>
 
   <properties>

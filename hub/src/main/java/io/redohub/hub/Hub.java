@@ -1,0 +1,209 @@
+package io.redohub.hub;
+
+import io.redohub.hub.admin.AdminServer;
+import io.redohub.hub.journal.ChronicleJournal;
+import io.redohub.hub.journal.Journal;
+import io.redohub.hub.redo.Spill;
+import io.redohub.hub.redo.log.RedoFolder;
+import io.redohub.hub.site.Sites;
+import io.redohub.hub.site.tls.HubCertificate;
+import io.redohub.hub.site.tls.SiteServer;
+import io.redohub.hub.source.Source;
+import io.redohub.hub.source.oracle.Dictionary;
+import io.redohub.hub.source.oracle.DictionaryFile;
+import io.redohub.hub.source.oracle.OracleSource;
+import io.redohub.hub.state.SqliteSiteStore;
+import io.redohub.hub.state.SqliteStreamStore;
+import io.redohub.hub.state.StateDatabase;
+import io.redohub.hub.stream.CaptureStream;
+import io.redohub.hub.stream.StreamView;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.DataFolder;
+import io.redohub.proto.runtime.Duty;
+import io.redohub.proto.runtime.DutyThread;
+import io.redohub.proto.runtime.HostPort;
+import io.redohub.proto.wire.JoinFile;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running hub: its parts, put together and given their threads. */
+public final class Hub implements AutoCloseable {
+    /** In the data folder. It tells a command whether a hub that does not answer is still starting. */
+    public static final String PID_FILE = "hub.pid";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Hub.class);
+    private static final Duration CAPTURE_IDLE_WAIT = Duration.ofMillis(25);
+    private static final Duration SAVE_INTERVAL = Duration.ofSeconds(1);
+
+    /**
+     * What a hub is started with.
+     *
+     * @param advertise the address that join files give; null to work it out from {@code listen}
+     */
+    public record Settings(
+            Path data,
+            Path redo,
+            Path dictionary,
+            HostPort listen,
+            @Nullable HostPort advertise,
+            HostPort admin) {}
+
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+    private final DutyThread captureThread;
+
+    public Hub(Settings settings) {
+        try {
+            captureThread = start(settings);
+        } catch (RuntimeException error) {
+            close();
+            throw error;
+        }
+    }
+
+    private DutyThread start(Settings settings) {
+        Dictionary dictionary = DictionaryFile.read(settings.dictionary());
+        RedoFolder logs = new RedoFolder(settings.redo(), System::nanoTime);
+        DataFolder folder = own(DataFolder.lock(settings.data(), "hub"));
+        folder.write(PID_FILE, Long.toString(ProcessHandle.current().pid()));
+
+        StateDatabase state = own(new StateDatabase(folder.subfolder("state").resolve("hub.db")));
+        Sites sites = new Sites(new SqliteSiteStore(state), System::nanoTime);
+        ExecutorService readAhead = Executors.newSingleThreadExecutor(daemon("read-ahead"));
+        own(readAhead::shutdown);
+        Source source = new OracleSource(dictionary, logs, emptySpill(folder), readAhead, System::nanoTime);
+        Journal journal = own(new ChronicleJournal(folder.subfolder("journal")));
+        CaptureStream stream = own(new CaptureStream(
+                source, journal, new SqliteStreamStore(state), sites, CaptureStream.BLOCK_BYTES, System::nanoTime));
+        sites.headMoved(stream.head().position());
+        stream.onNewHead(() -> sites.headMoved(stream.head().position()));
+        LOG.info(
+                "Capturing {} tables of {} after position {}.",
+                source.tables().size(),
+                source.identity(),
+                stream.head().position());
+
+        // One look at the logs comes before any site is served, since it may show that the journal's end is void.
+        stream.poll();
+        DutyThread capture = new DutyThread("capture", CAPTURE_IDLE_WAIT, stream);
+        capture.start();
+        own(capture);
+
+        keepPositionsSaved(sites);
+        serve(settings, folder, sites, stream);
+        return capture;
+    }
+
+    private void serve(Settings settings, DataFolder folder, Sites sites, StreamView stream) {
+        HubCertificate certificate = HubCertificate.loadOrCreate(folder);
+        SiteServer siteServer = own(new SiteServer(settings.listen(), certificate, sites, stream));
+        HostPort forAgents = settings.advertise() == null
+                ? reachable(settings.listen(), siteServer.address())
+                : settings.advertise();
+        AdminServer admin = own(new AdminServer(
+                settings.admin(),
+                folder.readOrCreate(AdminServer.TOKEN_FILE, DataFolder::newSecret),
+                stream,
+                sites,
+                (site, credential) -> new JoinFile(
+                        JoinFile.FORMAT, forAgents.toString(), certificate.fingerprint(), site, credential)));
+
+        InetAddress adminHost = new InetSocketAddress(settings.admin().host(), 0).getAddress();
+        String url = "http://"
+                + new HostPort(
+                        adminHost.isAnyLocalAddress()
+                                ? "localhost"
+                                : settings.admin().host(),
+                        admin.port());
+        folder.write(AdminServer.URL_FILE, url);
+        if (!adminHost.isLoopbackAddress()) {
+            LOG.warn(
+                    "The admin port is open to other hosts and is not encrypted. Reach it through a tunnel or a TLS proxy.");
+        }
+        LOG.info("Ready: agents dial {}, and the admin API is at {}.", forAgents, url);
+    }
+
+    private static HostPort reachable(HostPort listen, InetSocketAddress bound) {
+        if (!bound.getAddress().isAnyLocalAddress()) {
+            return new HostPort(listen.host(), bound.getPort());
+        }
+        try {
+            return new HostPort(InetAddress.getLocalHost().getHostName(), bound.getPort());
+        } catch (UnknownHostException nameless) {
+            LOG.warn(
+                    "This host's name does not resolve, so join files say localhost. Give --advertise for agents elsewhere.");
+            return new HostPort("localhost", bound.getPort());
+        }
+    }
+
+    /** What an earlier run spilled is of no use: its open transactions are read again. */
+    private static Spill emptySpill(DataFolder folder) {
+        try {
+            DataFolder.delete(folder.subfolder("spill"));
+        } catch (IOException error) {
+            throw Failure.io("empty the spill folder in " + folder.path(), error);
+        }
+        return new Spill(folder.subfolder("spill"), Spill.DEFAULT_BUDGET);
+    }
+
+    private void keepPositionsSaved(Sites sites) {
+        DutyThread saver = new DutyThread("positions", SAVE_INTERVAL, new Duty() {
+            @Override
+            public boolean poll() {
+                close();
+                return false;
+            }
+
+            @Override
+            public void close() {
+                try {
+                    sites.savePositions();
+                } catch (Failure failure) {
+                    // They are only for display, and capture reports the same disk's trouble.
+                    LOG.debug("{}", failure.message());
+                }
+            }
+        });
+        saver.start();
+        own(saver);
+    }
+
+    private static java.util.concurrent.ThreadFactory daemon(String name) {
+        return task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    private <T extends AutoCloseable> T own(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    /** Waits for as long as the hub runs, and throws if it breaks. */
+    public void join() {
+        captureThread.join();
+    }
+
+    @Override
+    public synchronized void close() {
+        while (!parts.isEmpty()) {
+            try {
+                parts.pop().close();
+            } catch (Exception error) {
+                LOG.warn("While stopping: {}", error.toString());
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+package io.redohub.hub.admin;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The body of a request to add a site.
+ *
+ * @param fromScn the position as of which the site's tables hold the data already
+ */
+public record NewSite(@Nullable String name, @Nullable Long fromScn) {}

@@ -1,0 +1,143 @@
+package io.redohub.hub.command;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.hub.redo.RedoReader;
+import io.redohub.hub.redo.Scope;
+import io.redohub.hub.redo.Spill;
+import io.redohub.hub.redo.Transaction;
+import io.redohub.hub.redo.Undecoded;
+import io.redohub.hub.redo.log.ArchivedLog;
+import io.redohub.hub.source.oracle.Dictionary;
+import io.redohub.hub.source.oracle.DictionaryFile;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.DataFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "dump",
+        description = {
+            "Print each committed row change as a line of JSON, in commit order.",
+            "A change that cannot be decoded is a line with \"op\": \"undecodable\", and the exit status is then 1."
+        })
+final class DumpCommand implements Callable<Integer> {
+    private static final Logger LOG = LoggerFactory.getLogger(DumpCommand.class);
+
+    @Spec
+    @Nullable
+    CommandSpec command;
+
+    @Option(
+            names = "--dictionary",
+            paramLabel = "FILE",
+            description =
+                    "Print only its tables, with names and text. Without it: every table, by column position and in hex.")
+    @Nullable
+    Path dictionaryFile;
+
+    @Option(names = "--json", hidden = true, description = "The output is JSON in any case.")
+    boolean json;
+
+    @Parameters(
+            paramLabel = "LOG",
+            arity = "1..*",
+            description = "Consecutive archived logs in any order, or folders of them.")
+    List<Path> paths = new ArrayList<>();
+
+    @Override
+    public Integer call() {
+        Dictionary dictionary = dictionaryFile == null ? null : DictionaryFile.read(dictionaryFile);
+        List<ArchivedLog> logs = NamedLogs.read(paths);
+        checkOneDatabase(logs, dictionary);
+        ExecutorService readAhead = Executors.newSingleThreadExecutor();
+        try {
+            Path spill = Files.createTempDirectory("redohub-dump");
+            try (RedoReader reader = NamedLogs.open(
+                            logs,
+                            dictionary == null ? Scope.everything() : dictionary.scope(),
+                            new Spill(spill, Spill.DEFAULT_BUDGET),
+                            readAhead);
+                    ChangePrinter printer = new ChangePrinter(
+                            requireNonNull(command).commandLine().getOut(), dictionary)) {
+                dump(reader, printer);
+                return printer.printedUndecodable() ? CommandLine.ExitCode.SOFTWARE : CommandLine.ExitCode.OK;
+            } finally {
+                DataFolder.delete(spill);
+            }
+        } catch (IOException error) {
+            throw Failure.io("write the dump", error);
+        } finally {
+            readAhead.shutdown();
+        }
+    }
+
+    private static void checkOneDatabase(List<ArchivedLog> logs, @Nullable Dictionary dictionary) {
+        ArchivedLog first = logs.get(0);
+        long dbid = dictionary == null ? first.header().dbid() : dictionary.dbid();
+        for (ArchivedLog log : logs) {
+            if (log.header().dbid() != dbid) {
+                throw new Failure(
+                        "The log " + log.file() + " belongs to another database (DBID "
+                                + log.header().dbid() + ") than "
+                                + (dictionary == null ? first.file() : "the dictionary") + " (DBID " + dbid + ").",
+                        "Use the logs and the dictionary of one database.");
+            }
+            if (log.header().id().resetlogsId() != first.header().id().resetlogsId()) {
+                throw new Failure(
+                        "The logs " + first.file() + " and " + log.file() + " are from either side of a RESETLOGS.",
+                        "Dump each incarnation's logs on their own.");
+            }
+        }
+    }
+
+    private static void dump(RedoReader reader, ChangePrinter printer) throws IOException {
+        long incomplete = 0;
+        for (RedoReader.Event event = reader.next(); event != RedoReader.Event.IDLE; event = reader.next()) {
+            switch (event) {
+                case TRANSACTION -> {
+                    Transaction transaction = reader.transaction();
+                    if (transaction.isWhole()) {
+                        for (Undecoded note : transaction.notes()) {
+                            printer.undecodable(transaction, note);
+                        }
+                    } else {
+                        incomplete++;
+                        if (transaction.hasChanges()) {
+                            printer.incomplete(transaction);
+                        }
+                        reader.skipTransaction();
+                    }
+                }
+                case CHANGE -> printer.change(reader.transaction(), reader.change());
+                case UNDECODED -> printer.undecodable(reader.transaction(), reader.undecoded());
+                case PAUSE -> printer.flush();
+                case POSITION, IDLE -> {}
+            }
+        }
+        if (incomplete > 0) {
+            LOG.warn(
+                    "{} committed transactions began before the first log. Add earlier logs to see what they changed.",
+                    incomplete);
+        }
+        String obstacle = reader.obstacle();
+        if (obstacle != null) {
+            throw new Failure(obstacle);
+        }
+    }
+}

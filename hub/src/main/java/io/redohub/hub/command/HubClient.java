@@ -1,0 +1,190 @@
+package io.redohub.hub.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.redohub.hub.Hub;
+import io.redohub.hub.admin.AdminServer;
+import io.redohub.hub.admin.HubStatus;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.Json;
+import io.redohub.proto.runtime.TextFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options by which a command finds a running hub, and its calls to that hub's admin API. */
+final class HubClient {
+    private static final String TOKEN_VARIABLE = "REDOHUB_TOKEN";
+    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration PAUSE = Duration.ofMillis(50);
+
+    /** How long to wait for a hub that is starting, and for one that was launched just now to show that it is. */
+    private static final Duration START_TIMEOUT = Duration.ofSeconds(60);
+
+    private static final Duration LAUNCH_TIMEOUT = Duration.ofMillis(1500);
+
+    /** No hub answered. */
+    static final class Unreachable extends Failure {
+        private static final long serialVersionUID = 1;
+
+        private Unreachable(String cause, String cure) {
+            super(cause, cure);
+        }
+    }
+
+    @Spec(Spec.Target.MIXEE)
+    @Nullable
+    CommandSpec command;
+
+    @Option(names = "--data", paramLabel = "DIR", description = "The data folder of a hub on this host.")
+    @Nullable
+    Path data;
+
+    @Option(names = "--admin", paramLabel = "URL", description = "Without --data: the hub's admin port.")
+    @Nullable
+    String admin;
+
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "With --admin: its token, unless $" + TOKEN_VARIABLE + " holds it.")
+    @Nullable
+    Path tokenFile;
+
+    HubStatus status() {
+        return Json.MAPPER.convertValue(call("GET", "/api/status", null), HubStatus.class);
+    }
+
+    static String sitePath(String name) {
+        return "/api/sites/" + java.net.URLEncoder.encode(name, UTF_8).replace("+", "%20");
+    }
+
+    /** Makes one call, waiting first if the hub is starting. */
+    JsonNode call(String method, String path, @Nullable Object body) {
+        long start = System.nanoTime();
+        while (true) {
+            try {
+                return callOnce(method, path, body);
+            } catch (Unreachable unreachable) {
+                Duration patience = data == null ? Duration.ZERO : isRunning(data) ? START_TIMEOUT : LAUNCH_TIMEOUT;
+                if (System.nanoTime() - start >= patience.toNanos()) {
+                    throw unreachable;
+                }
+                pause();
+            }
+        }
+    }
+
+    static void pause() {
+        LockSupport.parkNanos(PAUSE.toNanos());
+    }
+
+    private static boolean isRunning(Path data) {
+        try {
+            return ProcessHandle.of(Long.parseLong(
+                            Files.readString(data.resolve(Hub.PID_FILE)).strip()))
+                    .flatMap(process -> process.info().command())
+                    .filter(program -> program.endsWith("java"))
+                    .isPresent();
+        } catch (IOException | NumberFormatException unknown) {
+            return false;
+        }
+    }
+
+    JsonNode callOnce(String method, String path, @Nullable Object body) {
+        String base = baseUrl();
+        String token = token();
+        HttpURLConnection http = open(base, path);
+        try {
+            http.setRequestMethod(method);
+            http.setRequestProperty("Authorization", "Bearer " + token);
+            http.setDoOutput(method.equals("POST"));
+            http.connect();
+        } catch (IOException error) {
+            throw new Unreachable(
+                    "No hub answers at " + base + ": " + error.getMessage() + ".", "Start it, or check the address.");
+        }
+        try {
+            if (body != null) {
+                Json.MAPPER.writeValue(http.getOutputStream(), body);
+            }
+            boolean done = http.getResponseCode() < HttpURLConnection.HTTP_MULT_CHOICE;
+            try (InputStream in = done ? http.getInputStream() : http.getErrorStream()) {
+                JsonNode answer = Json.MAPPER.readTree(in == null ? InputStream.nullInputStream() : in);
+                if (!done) {
+                    throw new Failure(answer.path("error")
+                            .asText(base + " answered " + http.getResponseCode() + ". Is it a hub's admin port?"));
+                }
+                return answer;
+            }
+        } catch (IOException error) {
+            String cause = base + " did not answer as a hub's admin port does.";
+            // Asking again is harmless. An order may have been carried out, and must not be given twice unseen.
+            throw method.equals("GET")
+                    ? new Unreachable(cause, "Check the address.")
+                    : new Failure(cause, "See with `redohub status` whether the change was made.", error);
+        }
+    }
+
+    private HttpURLConnection open(String base, String path) {
+        try {
+            HttpURLConnection http =
+                    (HttpURLConnection) URI.create(base + path).toURL().openConnection();
+            http.setConnectTimeout((int) CALL_TIMEOUT.toMillis());
+            http.setReadTimeout((int) CALL_TIMEOUT.toMillis());
+            http.setInstanceFollowRedirects(false);
+            return http;
+        } catch (IOException | IllegalArgumentException | ClassCastException invalid) {
+            throw usage("'" + base + "' is not a URL. Write it like http://127.0.0.1:7421.");
+        }
+    }
+
+    private String baseUrl() {
+        if (data != null) {
+            if (!Files.exists(data.resolve(AdminServer.URL_FILE)) && (Files.isReadable(data) || !Files.exists(data))) {
+                throw new Unreachable(
+                        "No hub has run on the data folder " + data + ".",
+                        "Check the path, or start `redohub hub` there.");
+            }
+            return read(data.resolve(AdminServer.URL_FILE));
+        }
+        if (admin == null) {
+            throw usage("Say which hub: give --data DIR on its host, or --admin URL from elsewhere.");
+        }
+        return (admin.contains("://") ? admin : "http://" + admin).replaceAll("/+$", "");
+    }
+
+    private String token() {
+        String token = data != null
+                ? read(data.resolve(AdminServer.TOKEN_FILE))
+                : tokenFile != null
+                        ? read(tokenFile)
+                        : Objects.requireNonNullElse(System.getenv(TOKEN_VARIABLE), "")
+                                .strip();
+        if (!token.matches("\\p{Graph}+")) {
+            throw usage("Give the hub's admin token, and nothing else, in --token-file or $" + TOKEN_VARIABLE + ".");
+        }
+        return token;
+    }
+
+    private static String read(Path file) {
+        return TextFile.read(file).strip();
+    }
+
+    private ParameterException usage(String message) {
+        return new ParameterException(requireNonNull(command).commandLine(), message);
+    }
+}

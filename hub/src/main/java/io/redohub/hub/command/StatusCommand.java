@@ -1,0 +1,82 @@
+package io.redohub.hub.command;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.hub.admin.HubStatus;
+import io.redohub.hub.site.SiteStatus;
+import io.redohub.hub.source.CaptureReport;
+import io.redohub.proto.runtime.Quantities;
+import io.redohub.proto.runtime.Subcommand;
+import java.io.PrintWriter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "status", description = "Show how far capture and each site have got, and what stops them.")
+public final class StatusCommand implements Subcommand, Runnable {
+    @Spec
+    @Nullable
+    CommandSpec command;
+
+    @Mixin
+    HubClient hub = new HubClient();
+
+    @Option(names = "--json", description = "Print JSON.")
+    boolean json;
+
+    @Override
+    public void run() {
+        PrintWriter out = requireNonNull(command).commandLine().getOut();
+        if (json) {
+            out.println(hub.call("GET", "/api/status", null).toPrettyString());
+            return;
+        }
+        HubStatus status = hub.status();
+        printCapture(status, out);
+        printSites(status.sites(), out);
+    }
+
+    private static void printCapture(HubStatus status, PrintWriter out) {
+        CaptureReport capture = status.capture();
+        out.println("Source    " + status.source());
+        out.println("Position  " + status.position()
+                + (status.sourceTime() == null ? "" : ", last commit " + status.sourceTime()));
+        out.println("Capture   " + status.state()
+                + (capture.log() == null
+                        ? ", no log read yet"
+                        : ", at log " + capture.log() + "; keep logs from " + capture.oldestLogNeeded()));
+        if (status.problem() != null) {
+            out.println("          " + status.problem());
+        }
+        for (CaptureReport.OpenTransaction open : capture.openWithChanges()) {
+            out.println("Open      " + open.xid() + " since SCN " + open.beginScn() + ", "
+                    + Quantities.bytes(open.bytes())
+                    + (open.spilledBytes() == 0 ? "" : " (" + Quantities.bytes(open.spilledBytes()) + " on disk)"));
+        }
+        out.println();
+    }
+
+    private static void printSites(List<SiteStatus> sites, PrintWriter out) {
+        if (sites.isEmpty()) {
+            out.println("No sites yet. Add one with `redohub site add`.");
+            return;
+        }
+        int width = Math.max(
+                4, sites.stream().mapToInt(site -> site.name().length()).max().orElse(0));
+        String row = "%-" + width + "s  %-11s  %-6s  %15s  %6s%n";
+        out.printf(row, "SITE", "STATE", "STREAM", "POSITION", "LAG");
+        for (SiteStatus site : sites) {
+            out.printf(row, site.name(), site.state(), site.stream(), site.position(), site.lagSeconds() + " s");
+            if (site.problem() != null) {
+                out.println("  " + site.problem());
+            }
+            if (!site.staleTables().isEmpty()) {
+                out.println("  Stale: " + String.join(", ", site.staleTables()));
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.redohub.hub.command;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.hub.admin.HubStatus;
+import io.redohub.hub.site.NoSuchSite;
+import io.redohub.hub.site.SiteStatus;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.Json;
+import io.redohub.proto.runtime.Subcommand;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "wait", description = "Wait until a site has applied everything committed up to an SCN.")
+public final class WaitCommand implements Subcommand, Runnable {
+    @Spec
+    @Nullable
+    CommandSpec command;
+
+    @Mixin
+    HubClient hub = new HubClient();
+
+    @Parameters(paramLabel = "SITE")
+    String name = "";
+
+    @Option(names = "--scn", required = true, paramLabel = "N", description = "The position to wait for.")
+    long scn;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "Fail after this long, like 90s or 5m. Default: 60s.")
+    Duration timeout = Duration.ofSeconds(60);
+
+    @Option(names = "--json", description = "Print the site's status as JSON.")
+    boolean json;
+
+    @Override
+    public void run() {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        while (true) {
+            String obstacle;
+            try {
+                HubStatus status = Json.MAPPER.convertValue(hub.callOnce("GET", "/api/status", null), HubStatus.class);
+                SiteStatus site = find(status);
+                if (site.position() >= scn && site.reported()) {
+                    report(site);
+                    return;
+                }
+                obstacle = obstacle(status, site);
+            } catch (HubClient.Unreachable perhapsRestarting) {
+                obstacle = perhapsRestarting.message();
+            }
+            if (System.nanoTime() - deadline >= 0) {
+                throw new Failure("Site " + name + " did not reach SCN " + scn + " in time.", obstacle);
+            }
+            HubClient.pause();
+        }
+    }
+
+    private SiteStatus find(HubStatus status) {
+        return status.sites().stream()
+                .filter(site -> site.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new NoSuchSite(
+                        name, status.sites().stream().map(SiteStatus::name).toList()));
+    }
+
+    private String obstacle(HubStatus status, SiteStatus site) {
+        String where =
+                "It is " + site.state() + " at " + site.position() + ", and the hub is at " + status.position() + ". ";
+        if (site.problem() != null) {
+            return where + site.problem();
+        }
+        if (status.position() < scn) {
+            return where
+                    + Objects.requireNonNullElse(
+                            status.problem(), "The log that holds that SCN has not been read yet.");
+        }
+        return where
+                + switch (site.state()) {
+                    case "paused" -> "Resume it with `redohub site resume`.";
+                    case "new", "offline" -> "Start its agent.";
+                    default -> "Give it a longer --timeout.";
+                };
+    }
+
+    private void report(SiteStatus site) {
+        CommandLine line = requireNonNull(command).commandLine();
+        if (!site.staleTables().isEmpty()) {
+            line.getErr().println("These tables are stale there: " + String.join(", ", site.staleTables()) + ".");
+        }
+        line.getOut().println(json ? Json.pretty(site) : "Site " + name + " is at " + site.position() + ".");
+    }
+}
