@@ -14,6 +14,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.redohub</groupId>
+      <artifactId>redohub-simulator</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
     </dependency>

@@ -1,4 +1,4 @@
-/** Real PostgreSQL servers for tests, benchmarks and the demo. Nothing here ships in the hub or the agent. */
+/** Real PostgreSQL servers and redohub processes for tests, benchmarks and the demo. None of it ships in hub or agent. */
 @NullMarked
 package io.redohub.testkit;
 

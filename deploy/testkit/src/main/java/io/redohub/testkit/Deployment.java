@@ -1,0 +1,183 @@
+package io.redohub.testkit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** A hub and its agents as real processes on loopback, with all their files in one folder. */
+public final class Deployment implements AutoCloseable {
+    private static final Duration COMMAND_LIMIT = Duration.ofMinutes(2);
+    private static final Duration POLL_PAUSE = Duration.ofMillis(20);
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    /** What a finished command left. */
+    public record Result(int exit, String stdout, String stderr) {}
+
+    private final Path folder;
+    private final List<String> javaOptions;
+    private final int listenPort;
+    private final int adminPort;
+    private final List<RedohubProcess> processes = new CopyOnWriteArrayList<>();
+    private final AtomicInteger commands = new AtomicInteger();
+
+    public Deployment(Path folder) {
+        this(folder, List.of());
+    }
+
+    /** {@code javaOptions} are added to those of the hub and the agents. */
+    public Deployment(Path folder, List<String> javaOptions) {
+        this.folder = folder;
+        this.javaOptions = javaOptions;
+        // Fixed for the deployment's life, since a join file must outlast a restart of the hub.
+        try (ServerSocket listen = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                ServerSocket admin = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            listenPort = listen.getLocalPort();
+            adminPort = admin.getLocalPort();
+            Files.createDirectories(redo());
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+    }
+
+    public Path redo() {
+        return folder.resolve("redo");
+    }
+
+    public Path dictionary() {
+        return folder.resolve("dictionary.json");
+    }
+
+    public Path hubData() {
+        return folder.resolve("hub");
+    }
+
+    public Path joinFile(String site) {
+        return folder.resolve(site + ".join");
+    }
+
+    public String adminUrl() {
+        return "http://127.0.0.1:" + adminPort;
+    }
+
+    /** Starts the hub on {@link #redo()} and {@link #dictionary()}, without waiting for it. */
+    public RedohubProcess startHub() {
+        return start(
+                "hub",
+                "hub",
+                "--data=" + hubData(),
+                "--redo=" + redo(),
+                "--dictionary=" + dictionary(),
+                "--listen=127.0.0.1:" + listenPort,
+                "--admin=127.0.0.1:" + adminPort);
+    }
+
+    /** Adds a site once the hub is up, and saves its {@link #joinFile}. */
+    public void addSite(String site, long fromScn) {
+        awaitHub(0, COMMAND_LIMIT);
+        Result added = run("site", "add", site, "--data", hubData(), "--from-scn", fromScn);
+        if (added.exit() != 0) {
+            throw new IllegalStateException(added.stderr());
+        }
+        try {
+            Files.writeString(joinFile(site), added.stdout());
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+    }
+
+    public RedohubProcess startAgent(String site, String targetUrl) {
+        return start(site, "agent", "--data", folder.resolve(site), "--join", joinFile(site), "--target", targetUrl);
+    }
+
+    /** Starts any command. Its output is in files called {@code name}. */
+    public RedohubProcess start(String name, Object... arguments) {
+        RedohubProcess process = new RedohubProcess(folder.resolve(name), javaOptions, arguments);
+        processes.add(process);
+        return process;
+    }
+
+    /** Runs a short command to its end. */
+    public Result run(Object... arguments) {
+        Path output = folder.resolve("command-" + commands.incrementAndGet());
+        try (RedohubProcess process = new RedohubProcess(output, List.of("-XX:TieredStopAtLevel=1"), arguments)) {
+            return new Result(process.awaitExit(COMMAND_LIMIT), process.stdout(), process.stderr());
+        }
+    }
+
+    /** The hub's {@code /api/status}; empty while it does not answer. */
+    public Optional<JsonNode> status() {
+        try {
+            String token = Files.readString(hubData().resolve("admin.token")).strip();
+            var request = URI.create(adminUrl() + "/api/status").toURL().openConnection();
+            request.setRequestProperty("Authorization", "Bearer " + token);
+            request.setReadTimeout((int) COMMAND_LIMIT.toMillis());
+            try (InputStream answer = request.getInputStream()) {
+                return Optional.of(JSON.readTree(answer));
+            }
+        } catch (IOException notUp) {
+            return Optional.empty();
+        }
+    }
+
+    /** A site's entry in a status, or a missing node. */
+    public static JsonNode site(JsonNode status, String name) {
+        return status.path("sites")
+                .valueStream()
+                .filter(site -> site.path("name").asText().equals(name))
+                .findFirst()
+                .orElse(JSON.missingNode());
+    }
+
+    /** Waits until the hub has journaled a position. */
+    public void awaitHub(long position, Duration limit) {
+        awaitStatus(
+                "the hub to reach " + position,
+                limit,
+                status -> status.path("position").asLong() >= position);
+    }
+
+    /** Waits until a site has applied a position. */
+    public void awaitSite(String name, long position, Duration limit) {
+        awaitStatus("site " + name + " to reach " + position, limit, status -> {
+            JsonNode site = site(status, name);
+            return site.path("reported").asBoolean() && site.path("position").asLong() >= position;
+        });
+    }
+
+    /** Waits for a status that passes the test. If none comes, the exception holds what every process has logged. */
+    public void awaitStatus(String what, Duration limit, Predicate<JsonNode> test) {
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (status().filter(test).isEmpty()) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new IllegalStateException(
+                        "Gave up waiting for " + what + ". Status: " + status().orElse(null) + "\n" + logs());
+            }
+            LockSupport.parkNanos(POLL_PAUSE.toNanos());
+        }
+    }
+
+    /** What the hub and the agents have logged. */
+    public String logs() {
+        return processes.stream().map(RedohubProcess::stderr).collect(Collectors.joining("\n"));
+    }
+
+    @Override
+    public void close() {
+        processes.forEach(RedohubProcess::close);
+    }
+}

@@ -1,0 +1,78 @@
+package io.redohub.testkit;
+
+import io.redohub.simulator.Table;
+import io.redohub.simulator.schema.Column;
+import io.redohub.simulator.schema.DataType;
+import io.redohub.simulator.schema.Row;
+import io.redohub.simulator.schema.TableDefinition;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Compares a site's table with what the simulated source has committed, value by value. */
+public final class SiteComparison {
+    private static final int SHOWN = 5;
+
+    private SiteComparison() {}
+
+    /** The first few rows that only one side has, duplicates counted. Empty if the two are equal. */
+    public static List<String> differences(Table source, Postgres server, String database) {
+        Map<List<@Nullable Object>, Integer> surplus = new HashMap<>();
+        for (Row row : source.rows()) {
+            surplus.merge(row.values().stream().map(SiteComparison::comparable).toList(), 1, Integer::sum);
+        }
+        TableDefinition table = source.definition();
+        String columns =
+                table.columns().stream().map(column -> quote(column.name())).collect(Collectors.joining(", "));
+        try (Connection connection = server.connect(database);
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery(
+                        "SELECT " + columns + " FROM " + quote(table.owner()) + "." + quote(table.name()))) {
+            while (rows.next()) {
+                List<@Nullable Object> values = new ArrayList<>();
+                for (Column column : table.columns()) {
+                    values.add(comparable(read(rows, values.size() + 1, column.type())));
+                }
+                surplus.merge(values, -1, Integer::sum);
+            }
+        } catch (SQLException error) {
+            return List.of(table.qualifiedName() + " cannot be read: " + error.getMessage());
+        }
+        return surplus.entrySet().stream()
+                .filter(row -> row.getValue() != 0)
+                .limit(SHOWN)
+                .map(row -> table.qualifiedName() + (row.getValue() > 0 ? " lacks " : " has an extra ") + row.getKey())
+                .toList();
+    }
+
+    private static @Nullable Object read(ResultSet rows, int column, DataType type) throws SQLException {
+        return switch (type) {
+            case NUMBER -> rows.getBigDecimal(column);
+            case DATE, TIMESTAMP -> rows.getObject(column, LocalDateTime.class);
+            case RAW, BLOB -> rows.getBytes(column);
+            default -> rows.getString(column);
+        };
+    }
+
+    private static @Nullable Object comparable(@Nullable Object value) {
+        if (value instanceof BigDecimal number) {
+            return number.toPlainString();
+        }
+        return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value;
+    }
+
+    private static String quote(String name) {
+        return '"' + name.toLowerCase(Locale.ROOT).replace("\"", "\"\"") + '"';
+    }
+}
