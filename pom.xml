@@ -14,7 +14,9 @@
     <module>deploy/testkit</module>
     <module>hub</module>
     <module>agent</module>
+    <module>deploy/demo</module>
     <module>deploy/dist</module>
+    <module>deploy/e2e</module>
   </modules>
 
   <properties>
@@ -51,6 +53,11 @@
       <dependency>
         <groupId>io.redohub</groupId>
         <artifactId>redohub-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.redohub</groupId>
+        <artifactId>redohub-demo</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -22,6 +22,10 @@
       <groupId>io.redohub</groupId>
       <artifactId>redohub-agent</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.redohub</groupId>
+      <artifactId>redohub-demo</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,179 @@
+package io.redohub.demo;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.DataFolder;
+import io.redohub.simulator.SimulatedOracle;
+import io.redohub.simulator.Table;
+import io.redohub.simulator.log.FolderSink;
+import io.redohub.simulator.workload.BankWorkload;
+import io.redohub.testkit.Deployment;
+import io.redohub.testkit.Postgres;
+import io.redohub.testkit.SiteComparison;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** One run of the demo, in a temporary folder that goes when it ends, by Ctrl-C too. */
+final class Demo implements AutoCloseable {
+    private static final List<String> SITES = List.of("leeds", "lyon", "osaka");
+    private static final String DATABASE = "bank";
+    private static final int ACCOUNTS = 10_000;
+    private static final int TRANSACTIONS_PER_SECOND = 500;
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final PrintWriter out;
+    private final PrintWriter progress;
+    private final Path folder;
+    private final Deployment deployment;
+    private final SimulatedOracle oracle;
+    private final BankWorkload bank;
+    private final Map<String, Postgres> servers = new LinkedHashMap<>();
+
+    /** The logs that the hub may still need. A real DBA's RMAN job deletes the others, and so does the demo. */
+    private final NavigableMap<Integer, Path> logs = new TreeMap<>();
+
+    private volatile boolean closed;
+
+    /** A demo that is not to be {@code compared} at its end forgets the transfers, so that it can run for days. */
+    Demo(boolean compared, PrintWriter out, PrintWriter progress) {
+        this.out = out;
+        this.progress = progress;
+        try {
+            folder = Files.createTempDirectory("redohub-demo");
+        } catch (IOException error) {
+            throw Failure.io("make a temporary folder", error);
+        }
+        deployment = new Deployment(folder);
+        FolderSink archive = new FolderSink(deployment.redo());
+        oracle = SimulatedOracle.builder(System.nanoTime())
+                .clock(InstantSource.system())
+                .build(log -> {
+                    archive.archive(log);
+                    logs.put(log.sequence(), deployment.redo().resolve(log.fileName()));
+                });
+        bank = compared ? new BankWorkload(oracle, ACCOUNTS) : BankWorkload.forgettingTransfers(oracle, ACCOUNTS);
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close, "demo-exit"));
+    }
+
+    void start() {
+        progress.println("Starting a simulated Oracle, a hub and three PostgreSQL servers...");
+        oracle.writeDictionary(deployment.dictionary());
+        long emptyAt = oracle.currentScn();
+        deployment.startHub();
+        bank.populate();
+        long populated = oracle.switchLog();
+        for (String site : SITES) {
+            Postgres server = Postgres.start();
+            servers.put(site, server);
+            deployment.addSite(site, emptyAt);
+            deployment.startAgent(site, server.url(server.createDatabase(DATABASE)));
+        }
+        SITES.forEach(site -> deployment.awaitSite(site, populated, PATIENCE));
+
+        out.println();
+        out.printf(
+                "Money moves between %,d accounts. At every site, at every moment, they add up to %s:%n",
+                ACCOUNTS, bank.totalBalance());
+        servers.forEach((site, server) ->
+                out.printf("  %-6s psql %s -c 'SELECT sum(balance) FROM bank.accounts'%n", site, server.url(DATABASE)));
+        out.println("In another terminal, try:");
+        out.println("  deploy/bin/redohub status --data " + deployment.hubData());
+        out.println("  deploy/bin/redohub site pause lyon --data " + deployment.hubData());
+        out.println("  curl -H \"Authorization: Bearer $(cat "
+                + deployment.hubData().resolve("admin.token") + ")\" " + deployment.adminUrl() + "/metrics");
+        out.println();
+    }
+
+    synchronized void runOneSecond(long second) {
+        long end = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+        if (!closed) {
+            bank.run(TRANSACTIONS_PER_SECOND);
+            oracle.switchLog();
+        }
+        try {
+            // Waiting on the monitor lets Ctrl-C close the demo meanwhile.
+            for (long left = end - System.nanoTime(); left > 0; left = end - System.nanoTime()) {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        deployment.status().ifPresent(status -> {
+            show(second, status);
+            deleteLogsBefore(status.path("capture").path("oldest_log_needed").asInt());
+        });
+    }
+
+    private void show(long second, JsonNode status) {
+        String sites = status.path("sites")
+                .valueStream()
+                .map(site ->
+                        site.path("name").asText() + " " + site.path("state").asText() + " at " + site.path("position"))
+                .collect(Collectors.joining(" | "));
+        progress.printf(
+                "%4d s  %,9d changes  hub at %s | %s%n",
+                second, oracle.committedChanges(), status.path("position"), sites);
+    }
+
+    private void deleteLogsBefore(int sequence) {
+        Map<Integer, Path> unneeded = logs.headMap(sequence);
+        unneeded.values().forEach(Demo::delete);
+        unneeded.clear();
+    }
+
+    /** Stops the bank, lets the sites catch up, and says whether each of them equals the source. */
+    boolean compare() {
+        bank.finish();
+        long end = oracle.switchLog();
+        boolean allEqual = true;
+        for (String site : SITES) {
+            Deployment.Result waited = deployment.run("wait", site, "--data", deployment.hubData(), "--scn", end);
+            List<String> differences = new ArrayList<>(
+                    waited.exit() == 0 ? List.of() : List.of(waited.stderr().strip()));
+            long rows = 0;
+            for (Table table : oracle.tables()) {
+                differences.addAll(SiteComparison.differences(table, requireNonNull(servers.get(site)), DATABASE));
+                rows += table.rows().size();
+            }
+            if (differences.isEmpty()) {
+                out.printf("%s matches the source: %,d rows at SCN %d.%n", site, rows, end);
+            } else {
+                out.printf("%s differs from the source:%n  %s%n", site, String.join("\n  ", differences));
+            }
+            allEqual &= differences.isEmpty();
+        }
+        return allEqual;
+    }
+
+    private static void delete(Path path) {
+        try {
+            DataFolder.delete(path);
+        } catch (IOException error) {
+            throw Failure.io("delete " + path, error);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            deployment.close();
+            List.copyOf(servers.values()).forEach(Postgres::close);
+            delete(folder);
+        }
+    }
+}
