@@ -31,6 +31,7 @@ public final class DatabaseBuilder {
     private int logBytes = 16 << 20;
     private long firstScn = 5_000_000;
     private boolean inMemoryUndo;
+    private boolean collidingXids;
     private boolean invalidatedRecords = true;
     private boolean untidy = true;
     private boolean keepsHistory;
@@ -89,6 +90,15 @@ public final class DatabaseBuilder {
         return this;
     }
 
+    /**
+     * Lets the stray transactions of another container take the very ids that are open in ours, as local undo allows.
+     * It is off unless asked for because OpenLogReplicator, which the benchmarks run on the same logs, hangs on it.
+     */
+    public DatabaseBuilder collidingXids(boolean collidingXids) {
+        this.collidingXids = collidingXids;
+        return this;
+    }
+
     /** Whether untidy logs hold records with VLD 0, which repeat a change and must be skipped. */
     public DatabaseBuilder invalidatedRecords(boolean invalidatedRecords) {
         this.invalidatedRecords = invalidatedRecords;
@@ -122,6 +132,7 @@ public final class DatabaseBuilder {
                 .characterSet(oneOf(List.of(CharacterSet.values())))
                 .strands(1 + random.nextInt(4))
                 .firstScn(oneOf(List.of(5_000_000L, (1L << 32) - 500, 14_000_000_000_000L)))
+                .collidingXids(true)
                 .inMemoryUndo(random.nextInt(4) == 0);
     }
 
@@ -134,7 +145,7 @@ public final class DatabaseBuilder {
                 new Instance(log, new ValueEncoder(characterSet), inMemoryUndo, invalidatedRecords, random.split());
         boolean pluggable = containerDatabase && version.isAtLeast(OracleVersion.V12_1);
         Container home = pluggable ? Container.pluggable(3) : Container.NONE;
-        instance.observeInserts(new OtherUsers(instance, home));
+        instance.observeInserts(new OtherUsers(instance, home, collidingXids, random.split()));
         return new SimulatedOracle(instance, dbid, home, characterSet, keepsHistory, random.split());
     }
 

@@ -52,7 +52,7 @@ final class Instance {
     }
 
     Session connect(Container container) {
-        return new Session(this, undo.computeIfAbsent(container, id -> new UndoTablespace(id, random.split())));
+        return new Session(this, undo.computeIfAbsent(container, id -> new UndoTablespace(id, false, random.split())));
     }
 
     /** A table with the name and ids of another, as it would be in a clone of the database. */

@@ -1,6 +1,7 @@
 package io.redohub.simulator;
 
 import io.redohub.simulator.log.Container;
+import io.redohub.simulator.redo.UndoTablespace;
 import io.redohub.simulator.redo.Xid;
 import io.redohub.simulator.schema.Column;
 import io.redohub.simulator.schema.Row;
@@ -8,10 +9,11 @@ import io.redohub.simulator.schema.TableDefinition;
 import io.redohub.simulator.storage.Segment;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.SplittableRandom;
 
 /**
  * The rest of a shared database, whose changes a reader must pass over. Now and then an insert is answered by one into
- * an uncaptured table, or by the same insert, under the same ids, in another container. These transactions end at once,
+ * an uncaptured table, or by the same insert, under the same object id, in another container. These transactions end at once,
  * so they never hold a restart point back.
  */
 final class OtherUsers implements Instance.InsertObserver {
@@ -23,10 +25,10 @@ final class OtherUsers implements Instance.InsertObserver {
     private final Session cloneUser;
     private final Map<Table, Table> clones = new HashMap<>();
 
-    OtherUsers(Instance instance, Container home) {
+    OtherUsers(Instance instance, Container home, boolean collidingXids, SplittableRandom random) {
         this.instance = instance;
         this.auditor = instance.connect(home);
-        this.cloneUser = instance.connect(CLONE);
+        this.cloneUser = new Session(instance, new UndoTablespace(CLONE, !collidingXids, random));
         TableDefinition definition = TableDefinition.table(
                         "AUDITOR", "TRAIL", Column.number("SCN"), Column.varchar2("OBJECT_NAME", 300))
                 .withoutKeepingRows()

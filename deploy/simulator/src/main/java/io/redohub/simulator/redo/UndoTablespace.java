@@ -14,12 +14,15 @@ public final class UndoTablespace {
     private static final int BLOCKS = 1 << 16;
 
     private final Container container;
+    private final int firstSegment;
     private final SplittableRandom random;
     private final int[] sequences = new int[SEGMENTS * SLOTS];
     private final BitSet taken = new BitSet();
     private long blocksUsed;
 
-    public UndoTablespace(Container container, SplittableRandom random) {
+    /** All containers number their undo segments from 1, except one that is told to keep apart from the others. */
+    public UndoTablespace(Container container, boolean keepsApart, SplittableRandom random) {
+        this.firstSegment = keepsApart ? 1 + SEGMENTS : 1;
         this.container = container;
         this.random = random;
         // Some sequences need more than the 16 bits that undo records repeat.
@@ -36,13 +39,14 @@ public final class UndoTablespace {
             throw new IllegalStateException("Too many transactions are open: " + taken.cardinality());
         }
         taken.set(slot);
-        return new Xid(1 + slot % SEGMENTS, slot / SEGMENTS, ++sequences[slot]);
+        return new Xid(firstSegment + slot % SEGMENTS, slot / SEGMENTS, ++sequences[slot]);
     }
 
     /** Takes this very id if it is still to be had, and otherwise any. */
     public Xid takeSlotPreferring(Xid wanted) {
         int slot = slotOf(wanted);
-        if (taken.get(slot) || sequences[slot] >= wanted.sequence()) {
+        boolean ours = wanted.undoSegment() >= firstSegment && wanted.undoSegment() < firstSegment + SEGMENTS;
+        if (!ours || taken.get(slot) || sequences[slot] >= wanted.sequence()) {
             return takeSlot();
         }
         taken.set(slot);
@@ -64,7 +68,7 @@ public final class UndoTablespace {
         return FILE + 128 + 16 * xid.undoSegment();
     }
 
-    private static int slotOf(Xid xid) {
-        return xid.slot() * SEGMENTS + xid.undoSegment() - 1;
+    private int slotOf(Xid xid) {
+        return xid.slot() * SEGMENTS + xid.undoSegment() - firstSegment;
     }
 }
