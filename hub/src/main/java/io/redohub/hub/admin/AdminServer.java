@@ -22,6 +22,8 @@ import java.security.MessageDigest;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Serves the admin API. Every request needs the bearer token. */
 public final class AdminServer implements AutoCloseable {
@@ -29,6 +31,8 @@ public final class AdminServer implements AutoCloseable {
     public static final String TOKEN_FILE = "admin.token";
 
     public static final String URL_FILE = "admin.url";
+
+    private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
 
     private final StreamView stream;
     private final Sites sites;
@@ -73,6 +77,10 @@ public final class AdminServer implements AutoCloseable {
                         HubStatus.of(stream, sites),
                         request.contentType(HubMetrics.CONTENT_TYPE).outputStream()));
 
+        routes.exception(Exception.class, (bug, request) -> {
+            LOG.error("The admin request {} failed.", request.path(), bug);
+            error(request, 500, "The hub could not answer. Please report this, with its log.");
+        });
         routes.exception(
                 Failure.class,
                 (failure, request) -> error(request, failure instanceof NoSuchSite ? 404 : 409, failure.message()));

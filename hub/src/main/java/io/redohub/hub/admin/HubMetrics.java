@@ -1,16 +1,14 @@
 package io.redohub.hub.admin;
 
-import com.codahale.metrics.MetricFilter;
 import com.codahale.metrics.MetricRegistry;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.instrumentation.dropwizard.DropwizardExports;
-import io.prometheus.metrics.instrumentation.dropwizard5.labels.CustomLabelMapper;
-import io.prometheus.metrics.instrumentation.dropwizard5.labels.MapperConfig;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.redohub.hub.site.SiteStatus;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 
@@ -47,18 +45,17 @@ final class HubMetrics {
     static void write(HubStatus status, OutputStream out) throws IOException {
         MetricRegistry registry = new MetricRegistry();
         OF_HUB.forEach((name, value) -> registry.registerGauge("redohub_" + name, () -> value.applyAsLong(status)));
-        List<MapperConfig> labels = new ArrayList<>();
-        for (SiteStatus site : status.sites()) {
-            OF_SITE.forEach((name, value) -> {
-                // Dropwizard has no labels, and a site's name may not fit in a metric's, so each gets a number.
-                String metric = "site.n" + labels.size();
-                registry.registerGauge(metric, () -> value.applyAsLong(site));
-                labels.add(new MapperConfig(metric, "redohub_site_" + name, Map.of("site", site.name())));
-            });
-        }
-        DropwizardExports exports = labels.isEmpty()
-                ? new DropwizardExports(registry)
-                : new DropwizardExports(registry, MetricFilter.ALL, new CustomLabelMapper(labels));
-        PrometheusTextFormatWriter.create().write(out, exports.collect());
+        MetricSnapshots.Builder all = MetricSnapshots.builder();
+        new DropwizardExports(registry).collect().forEach(all::metricSnapshot);
+        // Dropwizard has no labels, and a site's name has to be one.
+        OF_SITE.forEach((name, value) -> {
+            GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name("redohub_site_" + name);
+            for (SiteStatus site : status.sites()) {
+                gauge.dataPoint(new GaugeSnapshot.GaugeDataPointSnapshot(
+                        (double) value.applyAsLong(site), Labels.of("site", site.name()), null));
+            }
+            all.metricSnapshot(gauge.build());
+        });
+        PrometheusTextFormatWriter.create().write(out, all.build());
     }
 }

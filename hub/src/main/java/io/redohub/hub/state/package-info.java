@@ -1,4 +1,4 @@
-/** The hub's own small state, in SQLite: sites, catalogs and restart points. {@code docs/formats.md} describes it. */
+/** The hub's own small state, in SQLite: sites, catalogs and restart points. */
 @NullMarked
 package io.redohub.hub.state;
 

@@ -1,0 +1,34 @@
+package io.redohub.hub.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.redohub.proto.runtime.Json;
+import io.redohub.proto.runtime.Launcher;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Arrays;
+
+/** A command run in this JVM. */
+record CommandResult(int exit, String out, String err) {
+    static CommandResult run(Object... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int exit = Launcher.commandLine()
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(Arrays.stream(arguments).map(Object::toString).toArray(String[]::new));
+        assertThat(err.toString()).as("no stack trace").doesNotContain("\tat ");
+        return new CommandResult(exit, out.toString(), err.toString());
+    }
+
+    JsonNode json() throws IOException {
+        return Json.MAPPER.readTree(out);
+    }
+
+    void assertFailed(int status, String... words) {
+        assertThat(err).contains(words);
+        assertThat(exit).isEqualTo(status);
+    }
+}

@@ -1,0 +1,124 @@
+package io.redohub.hub.command;
+
+import static io.redohub.hub.command.CommandResult.run;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.redohub.hub.stream.CaptureFixture;
+import io.redohub.simulator.Hazard;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RedoCommandTest extends CaptureFixture {
+    private long insertScn;
+
+    @BeforeEach
+    void archiveAnInsert() throws IOException {
+        createShop();
+        insertScn = archiveInsert(1);
+    }
+
+    @Test
+    void dumpPrintsNamesAndTextWithADictionaryWhateverTheOrderOfTheLogs() {
+        session.update(items.row(1).set("NAME", "\"é\"\n"));
+        long updateScn = session.commit();
+        db.switchLog();
+
+        CommandResult dump = run("redo", "dump", "--dictionary", dictionary(), log(2), log(1), log(2));
+
+        String line = "{\"commit_scn\":%d,\"xid\":\"%s\",\"op\":\"%s\",\"object_id\":" + items.objectId()
+                + ",\"table\":\"SHOP.ITEMS\",\"rowid\":\"" + items.row(1).rowId() + "\",%s}";
+        assertThat(dump.out().lines())
+                .containsExactly(
+                        line.formatted(
+                                insertScn,
+                                committed.get(0).xid(),
+                                "insert",
+                                "\"after\":{\"ID\":\"1\",\"NAME\":\"item 1\"}"),
+                        line.formatted(
+                                updateScn,
+                                committed.get(1).xid(),
+                                "update",
+                                "\"before\":{\"ID\":\"1\",\"NAME\":\"item 1\"},\"after\":{\"ID\":\"1\",\"NAME\":\"\\\"é\\\"\\n\"}"));
+        assertThat(dump.exit()).isZero();
+    }
+
+    @Test
+    void dumpPrintsPositionsAndHexWithoutOne() {
+        assertThat(run("redo", "dump", redo()).out()).contains("\"after\":{\"1\":\"c102\",\"2\":\"6974656d2031\"}");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Hazard.class)
+    void dumpReportsWhatItCannotDecodeAndGoesOn(Hazard hazard) {
+        db.commit(hazard, items);
+        archiveInsert(2);
+
+        for (CommandResult dump :
+                List.of(run("redo", "dump", redo()), run("redo", "dump", "--dictionary", dictionary(), redo()))) {
+            assertThat(dump.out())
+                    .containsSubsequence(
+                            "\"op\":\"insert\"", "\"op\":\"undecodable\"", "\"reason\":", "\"op\":\"insert\"");
+            assertThat(dump.exit()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void dumpDoesNotPassHalfATransactionOffAsWhole() {
+        session.insert(items, 2, "in log 2");
+        db.switchLog();
+        archiveInsert(3);
+
+        CommandResult dump = run("redo", "dump", "--dictionary", dictionary(), log(3));
+
+        assertThat(dump.out().lines()).singleElement().asString().contains("undecodable", "began before the first log");
+    }
+
+    @Test
+    void dumpStopsAtAGapAndAtADamagedOrTruncatedLog() throws IOException {
+        archiveInsert(2);
+        archiveInsert(3);
+        run("redo", "dump", log(1), log(3)).assertFailed(1, "sequence 2", "is missing");
+
+        byte[] bytes = Files.readAllBytes(log(3));
+        bytes[1500] ^= 1;
+        Files.write(log(3), bytes);
+        run("redo", "dump", redo()).assertFailed(1, "damaged at block 2");
+        assertThat(run("redo", "info", log(3)))
+                .returns(1, CommandResult::exit)
+                .extracting(CommandResult::out)
+                .asString()
+                .contains("damaged");
+
+        Files.write(log(3), Arrays.copyOf(bytes, 1100));
+        run("redo", "dump", redo()).assertFailed(1, "truncated");
+    }
+
+    @Test
+    void whatIsNotALogOfThisDatabaseIsNamed() throws IOException {
+        run("redo", "dump", dictionary()).assertFailed(1, "is not an archived Oracle redo log");
+        run("redo", "info", folder.resolve("absent")).assertFailed(1, "does not exist");
+
+        editDictionary("\"dbid\" ?: ?\\d+", "\"dbid\": 42");
+        run("redo", "dump", "--dictionary", dictionary(), redo()).assertFailed(1, "another database");
+    }
+
+    @Test
+    void infoGivesTheHeader() throws IOException {
+        JsonNode info = run("redo", "info", "--json", redo()).json().get(0);
+
+        assertThat(info.get("dbid").asLong()).isEqualTo(Integer.toUnsignedLong(db.dbid()));
+        assertThat(info.get("sequence").asInt()).isEqualTo(1);
+        assertThat(info.get("version").asText()).isEqualTo("19.0");
+        assertThat(info.get("bytes").asLong()).isEqualTo(Files.size(log(1)));
+        assertThat(insertScn)
+                .isStrictlyBetween(
+                        info.get("low_scn").asLong(), info.get("next_scn").asLong());
+    }
+}

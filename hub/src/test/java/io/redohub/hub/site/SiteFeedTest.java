@@ -1,0 +1,267 @@
+package io.redohub.hub.site;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.redohub.hub.stream.CaptureFixture;
+import io.redohub.proto.wire.Block;
+import io.redohub.proto.wire.BlockHeader;
+import io.redohub.proto.wire.Link;
+import io.redohub.proto.wire.message.AgentMessage;
+import io.redohub.proto.wire.message.Credit;
+import io.redohub.proto.wire.message.Hello;
+import io.redohub.proto.wire.message.HubMessage;
+import io.redohub.proto.wire.message.Progress;
+import io.redohub.proto.wire.message.Subscribe;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The hub's side of the protocol, with a scripted agent. */
+class SiteFeedTest extends CaptureFixture {
+    private long origin;
+    private String credential;
+
+    private final class Agent implements Link<AgentMessage, HubMessage> {
+        private final Deque<AgentMessage> toHub = new ArrayDeque<>();
+        private final List<HubMessage> received = new ArrayList<>();
+        private final SiteFeed feed = new SiteFeed(this, sites, stream, () -> {});
+        private boolean open = true;
+
+        Agent(String id, String site, String secret) {
+            say(AgentMessage.newBuilder()
+                    .setHello(Hello.newBuilder()
+                            .setProtocol(Link.PROTOCOL)
+                            .setSite(site)
+                            .setCredential(secret)
+                            .setAgentId(id)));
+        }
+
+        void subscribe(long position, long credit) {
+            received.clear();
+            say(AgentMessage.newBuilder()
+                    .setSubscribe(Subscribe.newBuilder().setPosition(position).setCreditBytes(credit)));
+        }
+
+        void say(AgentMessage.Builder message) {
+            toHub.add(message.build());
+            run();
+        }
+
+        void run() {
+            while (!feed.isFinished() && feed.poll()) {
+                // Until it has nothing to do.
+            }
+            if (feed.isFinished()) {
+                feed.close();
+            }
+        }
+
+        List<BlockHeader> blocks() {
+            return received.stream()
+                    .filter(HubMessage::hasBlock)
+                    .map(message -> Block.open(message.getBlock().toByteArray())
+                            .orElseThrow()
+                            .header())
+                    .toList();
+        }
+
+        HubMessage last() {
+            return received.get(received.size() - 1);
+        }
+
+        @Override
+        public AgentMessage receive() {
+            return toHub.poll();
+        }
+
+        @Override
+        public void send(HubMessage message) {
+            received.add(message);
+        }
+
+        @Override
+        public boolean isWritable() {
+            return true;
+        }
+
+        @Override
+        public boolean isOpen() {
+            return open;
+        }
+
+        @Override
+        public void close() {
+            open = false;
+        }
+    }
+
+    @BeforeEach
+    void startHubWithOneSite() throws IOException {
+        createShop();
+        start();
+        origin = position();
+        credential = sites.add("leeds", origin, origin);
+    }
+
+    private Agent connect() {
+        return new Agent("first", "leeds", credential);
+    }
+
+    private long captureLargeTransaction(int firstId) {
+        IntStream.range(firstId, firstId + 500).forEach(id -> session.insert(items, id, "spans several blocks"));
+        long scn = session.commit();
+        db.switchLog();
+        capture();
+        return scn;
+    }
+
+    private SiteStatus status() {
+        return sites.status(position()).get(0);
+    }
+
+    @Test
+    void everyCursorIsServedFromTheFirstBlockThatGoesPastIt() {
+        IntStream.range(0, 4).forEach(i -> captureLargeTransaction(1000 * i));
+        Agent agent = connect();
+        agent.subscribe(origin, Long.MAX_VALUE);
+        List<BlockHeader> all = agent.blocks();
+        assertThat(all).hasSizeGreaterThan(20).last().isEqualTo(stream.head());
+
+        for (long cursor = origin; cursor <= position() + 1; cursor++) {
+            long after = cursor;
+            agent.subscribe(cursor, Long.MAX_VALUE);
+            assertThat(agent.received.get(1).hasCatalog()).isTrue();
+            assertThat(agent.blocks())
+                    .isEqualTo(all.stream()
+                            .filter(block -> block.position() > after)
+                            .toList());
+        }
+    }
+
+    @Test
+    void aHeartbeatWaitsBehindTheBlocksThatCreditHoldsBack() {
+        long scn = captureLargeTransaction(0);
+        db.leapScn(1_000);
+        db.switchLog();
+        capture();
+        Agent agent = connect();
+
+        agent.subscribe(scn - 1, 1);
+        assertThat(agent.blocks()).singleElement().returns(false, BlockHeader::whole);
+
+        agent.say(AgentMessage.newBuilder().setCredit(Credit.newBuilder().setBytes(1 << 20)));
+        assertThat(agent.blocks())
+                .isSortedAccordingTo(Comparator.comparingLong(BlockHeader::position))
+                .last()
+                .isEqualTo(stream.head());
+        assertThat(status().position()).as("only the agent's report moves it").isEqualTo(origin);
+    }
+
+    @Test
+    void aPauseLetsATransactionFinishAndOutlastsARestart() throws IOException {
+        long first = captureLargeTransaction(0);
+        long second = captureLargeTransaction(1000);
+        Agent agent = connect();
+        agent.subscribe(first - 1, 1);
+
+        sites.setPaused("leeds", true);
+        agent.say(AgentMessage.newBuilder().setCredit(Credit.newBuilder().setBytes(1 << 20)));
+        assertThat(agent.blocks())
+                .last()
+                .returns(true, BlockHeader::whole)
+                .extracting(BlockHeader::position)
+                .matches(position -> position >= first && position < second);
+
+        start();
+        Agent again = connect();
+        again.subscribe(first, 1 << 20);
+        assertThat(again.blocks()).isEmpty();
+        assertThat(status().state()).isEqualTo("paused");
+
+        sites.setPaused("leeds", false);
+        again.run();
+        assertThat(again.blocks()).last().isEqualTo(stream.head());
+    }
+
+    @Test
+    void aWrongCredentialAndAnUnknownSiteLookTheSame() {
+        HubMessage wrong = new Agent("a", "leeds", "guess").last();
+
+        assertThat(wrong.getRefusal().getPermanent()).isTrue();
+        assertThat(new Agent("a", "york", credential).received).containsExactly(wrong);
+    }
+
+    @Test
+    void aSecondAgentIsRefusedButTheSameOneTakesOverFromItsDeadConnection() {
+        Agent first = connect();
+
+        assertThat(new Agent("second", "leeds", credential).last().getRefusal().getMessage())
+                .contains("Another agent");
+        assertThat(connect().last().hasWelcome()).isTrue();
+
+        first.run();
+        assertThat(first.open).isFalse();
+        assertThat(new Agent("second", "leeds", credential).last().hasRefusal()).isTrue();
+    }
+
+    @Test
+    void aCursorBelowTheFloorIsRefusedAndShown() {
+        Agent agent = connect();
+
+        agent.subscribe(origin - 1, 1 << 20);
+
+        assertThat(agent.last().getRefusal().getMessage()).contains("earlier logs");
+        assertThat(status().state()).isEqualTo("stopped");
+    }
+
+    @Test
+    void whatTheSourceHasDiscardedIsNotSentToASiteThatLacksIt() {
+        long kept = archiveInsert(1);
+        capture();
+        long discarded = archiveInsert(2);
+        capture();
+        db.flashBackTo(discarded - 1);
+        db.switchLog();
+        capture();
+        Agent agent = connect();
+
+        agent.subscribe(origin, 1 << 20);
+
+        assertThat(agent.blocks())
+                .last()
+                .extracting(BlockHeader::position)
+                .matches(position -> position >= kept && position < discarded);
+    }
+
+    @Test
+    void aRemovedSitesAgentIsSentAway() {
+        Agent agent = connect();
+
+        sites.remove("leeds");
+        agent.run();
+
+        assertThat(agent.last().getRefusal().getPermanent()).isTrue();
+        assertThat(connect().last().hasRefusal()).isTrue();
+    }
+
+    @Test
+    void lagCountsFromWhenTheJournalFirstHadMore() {
+        Agent agent = connect();
+        agent.say(AgentMessage.newBuilder().setProgress(Progress.newBuilder().setPosition(origin)));
+        sites.headMoved(origin);
+        archiveInsert(1);
+        capture();
+        sites.headMoved(position());
+        assertThat(status()).returns("live", SiteStatus::state).returns(0L, SiteStatus::lagSeconds);
+
+        now += Duration.ofSeconds(90).toNanos();
+        assertThat(status()).returns("catching-up", SiteStatus::state).returns(90L, SiteStatus::lagSeconds);
+    }
+}
