@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a site's table with what the simulated source has committed, value by value. */
@@ -28,11 +29,11 @@ public final class SiteComparison {
 
     /** The first few rows that only one side has, duplicates counted. Empty if the two are equal. */
     public static List<String> differences(Table source, Postgres server, String database) {
+        TableDefinition table = source.definition();
         Map<List<@Nullable Object>, Integer> surplus = new HashMap<>();
         for (Row row : source.rows()) {
-            surplus.merge(row.values().stream().map(SiteComparison::comparable).toList(), 1, Integer::sum);
+            surplus.merge(comparable(table, row.values()), 1, Integer::sum);
         }
-        TableDefinition table = source.definition();
         String columns =
                 table.columns().stream().map(column -> quote(column.name())).collect(Collectors.joining(", "));
         try (Connection connection = server.connect(database);
@@ -42,9 +43,9 @@ public final class SiteComparison {
             while (rows.next()) {
                 List<@Nullable Object> values = new ArrayList<>();
                 for (Column column : table.columns()) {
-                    values.add(comparable(read(rows, values.size() + 1, column.type())));
+                    values.add(read(rows, values.size() + 1, column.type()));
                 }
-                surplus.merge(values, -1, Integer::sum);
+                surplus.merge(comparable(table, values), -1, Integer::sum);
             }
         } catch (SQLException error) {
             return List.of(table.qualifiedName() + " cannot be read: " + error.getMessage());
@@ -65,7 +66,18 @@ public final class SiteComparison {
         };
     }
 
-    private static @Nullable Object comparable(@Nullable Object value) {
+    private static List<@Nullable Object> comparable(TableDefinition table, List<@Nullable Object> values) {
+        return IntStream.range(0, values.size())
+                .<@Nullable Object>mapToObj(
+                        i -> comparable(table.columns().get(i).type(), values.get(i)))
+                .toList();
+    }
+
+    private static @Nullable Object comparable(DataType type, @Nullable Object value) {
+        // Padding is no part of a CHAR's value, and the two databases count the length that they pad to differently.
+        if (value instanceof String text && (type == DataType.CHAR || type == DataType.NCHAR)) {
+            return text.replaceFirst(" +$", "");
+        }
         if (value instanceof BigDecimal number) {
             return number.toPlainString();
         }
