@@ -7,9 +7,8 @@ import io.redohub.agent.target.TargetProvider;
 import io.redohub.proto.model.Failure;
 import io.redohub.proto.runtime.DataFolder;
 import io.redohub.proto.runtime.Subcommand;
+import io.redohub.proto.runtime.TextFile;
 import io.redohub.proto.wire.JoinFile;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,14 +93,7 @@ public final class AgentCommand implements Subcommand, Runnable {
     }
 
     private Optional<String> password() {
-        if (passwordFile == null) {
-            return Optional.empty();
-        }
-        try {
-            return Optional.of(
-                    Files.readString(passwordFile).lines().findFirst().orElse(""));
-        } catch (IOException error) {
-            throw Failure.io("read the password file " + passwordFile, error);
-        }
+        return Optional.ofNullable(passwordFile)
+                .map(file -> TextFile.read(file).lines().findFirst().orElse(""));
     }
 }

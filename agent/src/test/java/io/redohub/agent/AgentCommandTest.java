@@ -100,7 +100,7 @@ final class AgentCommandTest extends SiteFixture {
     @Test
     void exitsWhenThePasswordFileIsMissing() {
         assertThat(run(url, "--password-file", folder + "/none")).isEqualTo(1);
-        assertThat(errors.toString()).contains("password file", "does not exist");
+        assertThat(errors.toString()).contains(folder + "/none", "does not exist");
     }
 
     @ParameterizedTest

@@ -42,6 +42,18 @@ final class CreatedTablesTest extends SiteFixture {
                 .containsExactly("1|leeds|ORCL|1|101|2026-03-04 05:06:07|1");
     }
 
+    @Test
+    void namesThePrivilegeThatItLacks() {
+        String user = useOrdinaryUser();
+        sql("REVOKE CREATE ON DATABASE " + database + " FROM " + user);
+        start(ACCOUNTS);
+
+        assertThat(awaitProblem()).contains("Grant the agent's user CREATE on the database");
+
+        journal.commit(changes -> changes.insert(ACCOUNTS, 1, "ann", 5));
+        mend("CREATE SCHEMA redohub AUTHORIZATION " + user + "; CREATE SCHEMA bank AUTHORIZATION " + user);
+    }
+
     /** One row goes as an array and many as a COPY. */
     @ParameterizedTest
     @ValueSource(ints = {1, 200})

@@ -4,7 +4,9 @@ import static io.redohub.agent.fixture.Tables.ABSENT;
 import static io.redohub.agent.fixture.Tables.ACCOUNTS;
 import static io.redohub.agent.fixture.Tables.column;
 import static io.redohub.agent.fixture.Tables.keyed;
+import static io.redohub.agent.fixture.Tables.keyless;
 import static io.redohub.agent.fixture.Tables.row;
+import static io.redohub.agent.fixture.Tables.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redohub.proto.model.Column;
@@ -16,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -82,6 +85,29 @@ final class GiantTransactionTest extends SiteFixture {
         assertThat(query("SELECT count(*) FROM bank.accounts WHERE balance = id AND owner = 'o' || " + (ROWS - 1)
                         + " - id"))
                 .containsExactly("" + ROWS);
+    }
+
+    @Test
+    void scansAKeylessTableAFewTimesAndNotOnceForEachPiece() {
+        Table heap = keyless("HEAP", column("A", ValueType.INTEGER), text("B"));
+        IntFunction<Integer> value = id -> id % 3 == 0 ? null : id;
+        Agent agent = start(heap);
+        replicate(changes ->
+                IntStream.range(0, ROWS).forEach(id -> changes.rowId(id).insert(heap, value.apply(id), "x")));
+
+        replicate(changes -> {
+            IntStream.range(0, ROWS)
+                    .forEach(id -> changes.rowId(id).update(heap, row(value.apply(id), "x"), row(ABSENT, "y")));
+            IntStream.range(9, ROWS).forEach(id -> changes.rowId(id).delete(heap, value.apply(id), "y"));
+        });
+
+        // A backend publishes its counts when it ends.
+        agent.close();
+        String counts = "SELECT seq_scan FROM pg_stat_user_tables WHERE relname = 'heap' AND n_tup_del > 0";
+        assertThat(Long.valueOf(soon().until(() -> query(counts), found -> !found.isEmpty())
+                        .get(0)))
+                .isLessThan(12);
+        assertThat(query("SELECT count(*), sum(a), min(b) FROM bank.heap")).containsExactly("9|27|y");
     }
 
     @Test

@@ -57,6 +57,12 @@ final class Errors {
 
     /** An error that no one row is known to have caused. {@code action} completes "Cannot ...". */
     static Failure general(String action, String server, SQLException error) {
+        if (reason(error).contains("statement pooling")) {
+            return new Failure(
+                    "The pooler at " + server + " is in statement mode, which allows no transactions.",
+                    "Put it in transaction or session mode" + GOES_ON,
+                    error);
+        }
         if (state(error).startsWith("08") || state(error).startsWith("57P")) {
             return new Failure(
                     "The connection to PostgreSQL at " + server + " was lost: " + reason(error) + ".",
@@ -69,14 +75,25 @@ final class Errors {
 
     static String cure(SQLException error) {
         String cure = switch (state(error)) {
-            case INSUFFICIENT_PRIVILEGE -> "Grant the agent's user that privilege";
+            case INSUFFICIENT_PRIVILEGE -> "Grant the agent's user " + missingPrivilege(reason(error));
+            case "55P03" -> "End the transaction that holds the lock";
             case "53100" -> "Free some space on PostgreSQL's disk";
             case "23505", "23P01" -> "Delete or correct the site's row that is in the way";
             case "23502", "23503", "23514" -> "Change the site's table so that it accepts the source's rows";
-            case "08P01" -> "Give the agent a pooler in transaction or session mode";
+
             default -> "Mend that at the site, whose log has the details";
         };
         return cure + GOES_ON;
+    }
+
+    private static String missingPrivilege(String reason) {
+        if (reason.contains("temporary")) {
+            return "TEMPORARY on the database";
+        }
+        if (reason.contains("for database")) {
+            return "CREATE on the database";
+        }
+        return reason.contains("for schema") ? "USAGE and CREATE on that schema" : "that privilege";
     }
 
     /** The server's first line. Its detail, where the values usually are, is never shown. */

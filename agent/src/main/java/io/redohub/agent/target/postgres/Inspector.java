@@ -22,7 +22,10 @@ final class Inspector {
     private static final Logger LOG = LoggerFactory.getLogger(Inspector.class);
 
     private static final String RELATION = """
-            SELECT c.oid::int8, c.relkind, c.relpersistence, row_security_active(c.oid), quote_ident(current_user),
+            SELECT c.oid::int8, c.relkind,
+                   c.relpersistence = 'p' AND NOT EXISTS (SELECT FROM pg_partition_tree(c.oid)
+                       JOIN pg_class part ON part.oid = relid WHERE part.relpersistence <> 'p'),
+                   row_security_active(c.oid), quote_ident(current_user),
                    has_schema_privilege(n.oid, 'USAGE') AND (SELECT bool_and(has_table_privilege(c.oid, needed))
                        FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) needed)
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -82,7 +85,7 @@ final class Inspector {
             FROM pg_rewrite WHERE ev_class = ANY (?::oid[]) AND ev_enabled <> 'D'
             ORDER BY 1""";
 
-    private record Relation(long oid, String kind, String persistence, boolean secured, String user, boolean granted) {}
+    private record Relation(long oid, String kind, boolean logged, boolean secured, String user, boolean granted) {}
 
     private record Index(List<String> columns, boolean unique, boolean immediate) {}
 
@@ -112,7 +115,7 @@ final class Inspector {
                 row -> new Relation(
                         row.getLong(1),
                         row.getString(2),
-                        row.getString(3),
+                        row.getBoolean(3),
                         row.getBoolean(4),
                         row.getString(5),
                         row.getBoolean(6)));
@@ -174,16 +177,16 @@ final class Inspector {
 
     private static void check(Table source, Relation relation) {
         String table = Names.shown(source);
-        String alter = "ALTER TABLE " + Names.quoted(source);
         if (!relation.kind().equals("r") && !relation.kind().equals("p")) {
             throw new Failure(
                     "The site's " + table + " is not a table, so it cannot hold " + source.qualifiedName() + ".",
                     "Rename it, and the agent creates the table.");
         }
-        if (!relation.persistence().equals("p")) {
+        if (!relation.logged()) {
             throw new Failure(
-                    "Table " + table + " is unlogged, so a crash would empty it and leave the cursor as it was.",
-                    "Run: " + alter + " SET LOGGED;");
+                    "Table " + table
+                            + " is unlogged, in whole or in part, so a crash would lose rows but not the cursor.",
+                    "Run ALTER TABLE ... SET LOGGED on it, or on each such partition.");
         }
         if (!relation.granted()) {
             throw new Failure(

@@ -16,10 +16,13 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Finds a different row for each change where no key singles one out. Changes that look alike are asked for once, with
- * how many rows are wanted, so duplicates cost no more than other rows.
+ * Finds a different row for each change where no key singles one out. Changes that look alike are asked for once, as a
+ * pattern with the number of rows wanted, so duplicates cost no more than other rows.
  */
 final class Locator {
+    /** Leaves out rows that are spoken for. In this form, unlike NOT IN, every supported release hashes the list. */
+    private static final String NOT_TAKEN = " AND (? OR (concat(t.tableoid, t.ctid) = ANY (?)) IS FALSE)";
+
     private final StepRunner runner;
     private final SiteTable table;
     private final Cells cells;
@@ -37,14 +40,15 @@ final class Locator {
     }
 
     /** Finds rows of the table itself by all that their before images give. Those that it lacks are left out. */
-    static Place.ByAddress byValues(StepRunner runner, SiteTable table, List<RowChange> rows) throws SQLException {
+    static Place.ByAddress byValues(StepRunner runner, SiteTable table, RowDirectory directory, List<RowChange> rows)
+            throws SQLException {
         Locator locator = new Locator(runner, table);
         List<Map.Entry<Shape, List<RowChange>>> shapes =
                 new ArrayList<>(group(rows, locator::shape).entrySet());
         // The most demanding go first, or one that fits many rows might take the only row that fits another.
         shapes.sort(Comparator.comparingInt(shape -> -shape.getKey().given().cardinality()));
         for (Map.Entry<Shape, List<RowChange>> shape : shapes) {
-            locator.findShape(shape.getKey(), shape.getValue());
+            locator.find(shape.getKey(), shape.getValue(), directory);
         }
         return new Place.ByAddress(table.searched(), locator.found);
     }
@@ -53,17 +57,28 @@ final class Locator {
     static Place.ByAddress byTags(StepRunner runner, SiteTable table, String parking, List<RowChange> rows)
             throws SQLException {
         Locator locator = new Locator(runner, table);
-        Map<Identity, List<RowChange>> patterns = group(rows, row -> new Identity(row.earlierTag(table.source())));
-        RowSet set = new RowSet();
+        Map<Identity, List<RowChange>> byTag = group(rows, row -> new Identity(row.earlierTag(table.source())));
+        List<List<RowChange>> patterns = List.copyOf(byTag.values());
+        RowSet set = numbered(patterns);
         BinaryArray tags = set.add("tag", BinaryArray.Element.BYTEA);
-        patterns.keySet().forEach(tag -> tags.add(tag.bytes()));
-        runner.use(Plan.PROBE);
-        locator.assign(List.copyOf(patterns.values()), set, parking, Plan.PROBE.equal("t." + Parking.TAG, "c.tag"));
+        byTag.keySet().forEach(tag -> tags.add(tag.bytes()));
+        locator.probe(patterns, set, parking + " t", "t." + Parking.TAG + " = c.tag");
         return new Place.ByAddress(parking, locator.found);
     }
 
     private static <K> Map<K, List<RowChange>> group(List<RowChange> rows, Function<RowChange, K> by) {
         return rows.stream().collect(Collectors.groupingBy(by, LinkedHashMap::new, Collectors.toList()));
+    }
+
+    private static RowSet numbered(List<List<RowChange>> patterns) {
+        RowSet set = new RowSet();
+        BinaryArray numbers = set.add("pattern", BinaryArray.Element.INT8);
+        BinaryArray wanted = set.add("wanted", BinaryArray.Element.INT8);
+        for (int i = 0; i < patterns.size(); i++) {
+            numbers.add(i);
+            wanted.add(patterns.get(i).size());
+        }
+        return set;
     }
 
     private Shape shape(RowChange row) {
@@ -85,77 +100,109 @@ final class Locator {
         return new Identity(values.toArray());
     }
 
-    private void findShape(Shape shape, List<RowChange> rows) throws SQLException {
-        List<List<RowChange>> patterns = List.copyOf(group(rows, this::values).values());
-        List<SiteTable.Mapped> columns =
-                shape.given().stream().mapToObj(table.columns()::get).toList();
-        RowSet set = new RowSet();
-        BinaryArray[] arrays = set.add("b", columns);
-        BitSet nulls = new BitSet();
-        for (List<RowChange> pattern : patterns) {
-            pattern.get(0).before(cells);
-            for (int i = 0; i < arrays.length; i++) {
-                int column = columns.get(i).index();
-                arrays[i].add(cells, column);
-                nulls.set(column, nulls.get(column) || !cells.hasValue(column));
-            }
-        }
+    private void find(Shape shape, List<RowChange> rows, RowDirectory directory) throws SQLException {
+        Patterns patterns = new Patterns(shape, rows);
         // An index on the key narrows nothing down among rows whose key is NULL.
-        boolean probe = !table.key().isEmpty() && shape.nullKey().isEmpty() && table.keyIndexed();
-        Plan plan = probe ? Plan.PROBE : Plan.withoutIndex(patterns.size());
-        List<String> conditions = new ArrayList<>(List.of("true"));
-        for (SiteTable.Mapped column : columns) {
-            String stored = "t." + column.site().quoted();
-            String value = "c.b" + column.index();
-            if (shape.nullKey().get(column.index())) {
-                conditions.add(stored + " IS NULL");
-                continue;
-            }
-            if (probe && table.source().key().contains(column.index())) {
-                conditions.add(plan.equal(stored, column.conversion().store(value)));
-            }
-            conditions.add(same(column, stored, value, probe || nulls.get(column.index())));
+        if (table.keyIndexed() && shape.nullKey().isEmpty()) {
+            String key = table.key().stream()
+                    .map(column -> "t." + column.site().quoted() + " = "
+                            + column.conversion().store(value(column)))
+                    .collect(Collectors.joining(" AND "));
+            probe(patterns.changes, patterns.set, table.searched() + " t", key + " AND " + patterns.match(false));
+            return;
         }
-        runner.use(plan);
-        assign(patterns, set, table.searched(), String.join(" AND ", conditions));
+        boolean served = directory.serves(shape.given());
+        List<RowChange> left = rows;
+        if (served && directory.exists()) {
+            probe(patterns.changes, patterns.set, directory.candidates(Locator::value), patterns.match(false));
+            left = rows.stream().filter(row -> !found.containsKey(row)).toList();
+            patterns = new Patterns(shape, left);
+        }
+        if (served && left.size() > rows.size() / 2) {
+            directory.noteScan();
+        }
+        if (!left.isEmpty()) {
+            scan(patterns);
+        }
     }
 
-    /** Arrays take NULL for equal to NULL and, unlike IS NOT DISTINCT FROM, can be hashed. No index serves them. */
-    private static String same(SiteTable.Mapped column, String stored, String value, boolean asArrays) {
-        Conversion conversion = column.conversion();
-        String left = conversion.readBack(stored);
-        String right = conversion.comparable(value);
-        if (!asArrays) {
-            return left + " = " + right;
-        }
-        String type = conversion.direct()
-                ? column.site().type().unbounded()
-                : SourceTypes.element(column.source()).widest();
-        return "ARRAY[" + left + "::" + type + "] = ARRAY[" + right + "::" + type + "]";
+    private static String value(SiteTable.Mapped column) {
+        return "c.b" + column.index();
     }
 
-    private void assign(List<List<RowChange>> patterns, RowSet set, String relation, String condition)
-            throws SQLException {
-        BinaryArray numbers = set.add("pattern", BinaryArray.Element.INT8);
-        BinaryArray wanted = set.add("wanted", BinaryArray.Element.INT8);
-        for (int i = 0; i < patterns.size(); i++) {
-            numbers.add(i);
-            wanted.add(patterns.get(i).size());
-        }
+    /** Looks for each pattern in turn, through an index. */
+    private void probe(List<List<RowChange>> patterns, RowSet set, String from, String match) throws SQLException {
+        runner.use(Plan.PROBE);
+        assign(
+                patterns,
+                set,
+                "SELECT pattern, m.tableoid::int8, m.ctid::text FROM " + set.subquery()
+                        + ", LATERAL (SELECT t.tableoid, t.ctid FROM " + from + " WHERE " + match + NOT_TAKEN
+                        + " LIMIT c.wanted) m");
+    }
+
+    /** Looks for all patterns in one pass over the table. */
+    private void scan(Patterns patterns) throws SQLException {
+        runner.use(Plan.withoutIndex(patterns.changes.size()));
+        assign(
+                patterns.changes,
+                patterns.set,
+                "SELECT pattern, tableoid::int8, ctid::text FROM (SELECT c.pattern, c.wanted, t.tableoid, t.ctid,"
+                        + " row_number() OVER (PARTITION BY c.pattern) AS nth FROM " + patterns.set.subquery()
+                        + " JOIN " + table.searched() + " t ON " + patterns.match(true) + NOT_TAKEN
+                        + ") m WHERE nth <= wanted");
+    }
+
+    private void assign(List<List<RowChange>> patterns, RowSet set, String query) throws SQLException {
         BinaryArray taken = new BinaryArray(BinaryArray.Element.TEXT);
         found.values().forEach(address -> taken.add(address.table() + address.tid()));
-        Sql query = set.statement(
-                "SELECT pattern, tableoid::int8, ctid::text FROM (SELECT c.pattern, c.wanted, t.tableoid, t.ctid,"
-                        + " row_number() OVER (PARTITION BY c.pattern) AS nth FROM " + set.subquery() + " JOIN "
-                        + relation + " t ON " + condition + " WHERE ? OR concat(t.tableoid, t.ctid) <> ALL (?)"
-                        + ") matches WHERE nth <= wanted",
-                found.isEmpty(),
-                taken);
         int[] assigned = new int[patterns.size()];
         Session.RowReader<Hit> reader =
                 row -> new Hit(row.getInt(1), new Place.Address(row.getLong(2), row.getString(3)));
-        for (Hit hit : runner.session().query(query, reader)) {
+        for (Hit hit : runner.session().query(set.statement(query, found.isEmpty(), taken), reader)) {
             found.put(patterns.get(hit.pattern()).get(assigned[hit.pattern()]++), hit.address());
+        }
+    }
+
+    /** The distinct before images among changes of one shape. */
+    private final class Patterns {
+        final List<List<RowChange>> changes;
+        final RowSet set;
+        private final Shape shape;
+        private final List<SiteTable.Mapped> columns;
+        private final BitSet everNull = new BitSet();
+
+        Patterns(Shape shape, List<RowChange> rows) {
+            this.shape = shape;
+            changes = List.copyOf(group(rows, Locator.this::values).values());
+            columns = shape.given().stream().mapToObj(table.columns()::get).toList();
+            set = numbered(changes);
+            BinaryArray[] arrays = set.add("b", columns);
+            for (List<RowChange> alike : changes) {
+                alike.get(0).before(cells);
+                for (int i = 0; i < arrays.length; i++) {
+                    int column = columns.get(i).index();
+                    arrays[i].add(cells, column);
+                    everNull.set(column, everNull.get(column) || !cells.hasValue(column));
+                }
+            }
+        }
+
+        /** The condition under which row {@code t} fits pattern {@code c}, in a form that indexes serve or do not. */
+        String match(boolean indexable) {
+            List<String> conditions = new ArrayList<>(List.of("true"));
+            for (SiteTable.Mapped column : columns) {
+                String stored = "t." + column.site().quoted();
+                Conversion conversion = column.conversion();
+                if (indexable && shape.nullKey().get(column.index())) {
+                    conditions.add(stored + " IS NULL");
+                } else if (indexable && !everNull.get(column.index())) {
+                    conditions.add(conversion.readBack(stored) + " = " + conversion.comparable(value(column)));
+                } else {
+                    conditions.add(column.storedAsArray(stored) + " = " + column.valueAsArray(value(column)));
+                }
+            }
+            return String.join(" AND ", conditions);
         }
     }
 }

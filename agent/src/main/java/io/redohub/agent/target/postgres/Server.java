@@ -45,27 +45,29 @@ final class Server {
         Connection connection;
         WatchedSocket socket;
         try {
-            connection = connect(host);
+            connection = connect(host, "primary");
             socket = WatchedSocket.Factory.latest();
         } finally {
             WatchedSocket.Factory.forget();
         }
         // From here on the watchdog tells a long statement from a dead connection.
         connection.setNetworkTimeout(Runnable::run, 0);
-        return new Session(connection, new Watchdog(socket, () -> connect(host), silenceLimit));
+        // Asking for a primary takes a query, which a full pooler would hold up as if the server were gone.
+        return new Session(connection, new Watchdog(socket, () -> connect(host, "any"), silenceLimit));
     }
 
-    private Connection connect(HostPort host) throws SQLException {
+    private Connection connect(HostPort host, String serverType) throws SQLException {
         String seconds = Long.toString(Math.max(1, silenceLimit.toSeconds()));
         Properties properties = new Properties();
         properties.setProperty("ApplicationName", "redohub agent");
         properties.setProperty("connectTimeout", seconds);
+        properties.setProperty("assumeMinServerVersion", "14");
         Optional.ofNullable(System.getenv("PGPASSWORD")).ifPresent(value -> properties.setProperty("password", value));
         url.parameters().forEach(properties::setProperty);
         passwordFile.get().ifPresent(value -> properties.setProperty("password", value));
         // The URL cannot change what the agent relies on.
         Map.of(
-                        "targetServerType", "primary",
+                        "targetServerType", serverType,
                         "hostRecheckSeconds", "0",
                         "preferQueryMode", "extended",
                         "prepareThreshold", "0",

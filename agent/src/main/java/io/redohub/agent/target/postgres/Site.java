@@ -34,7 +34,8 @@ final class Site {
                 ('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')),
                 ('statement_timeout', '0'), ('idle_in_transaction_session_timeout', '0'), ('row_security', 'off'),
                 ('extra_float_digits', '1'), ('jit', 'off'), ('max_parallel_workers_per_gather', '0'),
-                ('client_min_messages', 'error')) settings (name, value)""";
+                ('transaction_timeout', '0'), ('client_min_messages', 'error')) settings (name, value)
+            WHERE current_setting(name, true) IS NOT NULL""";
 
     private static final String REPLICA_ROLE = "SET LOCAL session_replication_role = replica";
 

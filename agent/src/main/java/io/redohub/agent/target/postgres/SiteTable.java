@@ -30,7 +30,24 @@ record SiteTable(
         boolean hasUniqueIndex,
         boolean needsReplicaRole) {
     /** A source column and where it goes. */
-    record Mapped(int index, Column source, SiteColumn site, Conversion conversion) {}
+    record Mapped(int index, Column source, SiteColumn site, Conversion conversion) {
+        /** Arrays take NULL for equal to NULL and, unlike IS NOT DISTINCT FROM, can be hashed. */
+        String storedAsArray(String stored) {
+            return asArray(conversion.readBack(stored));
+        }
+
+        /** Equals {@link #storedAsArray} of the same source value, stored. */
+        String valueAsArray(String value) {
+            return asArray(conversion.comparable(value));
+        }
+
+        private String asArray(String value) {
+            String type = conversion.direct()
+                    ? site.type().unbounded()
+                    : SourceTypes.element(source).widest();
+            return "ARRAY[" + value + "::" + type + "]";
+        }
+    }
 
     String quoted() {
         return Names.quoted(source);

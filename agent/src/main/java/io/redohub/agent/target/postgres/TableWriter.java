@@ -26,6 +26,7 @@ final class TableWriter {
     private final SiteTable table;
     private final Statements statements;
     private final Parking parking;
+    private final RowDirectory directory;
     private final int mostRows;
     private final int[] movingColumns;
     private final boolean keyed;
@@ -40,6 +41,7 @@ final class TableWriter {
         this.table = table;
         statements = new Statements(table);
         parking = new Parking(table);
+        directory = new RowDirectory(table);
         mostRows = MOST_CELLS / Math.max(1, table.columns().size());
         movingColumns = table.columns().stream()
                 .filter(column -> column.site().moves())
@@ -70,7 +72,7 @@ final class TableWriter {
             updates = requireNonNull(updatesIn.get(false));
         }
         if (deletes.size() + updates.size() > 0) {
-            Place place = keyed ? new Place.ByKey(table) : locate(runner, both(deletes, updates));
+            Place place = keyed ? new Place.ByKey(table) : locate(runner, both(deletes, updates), settled);
             Map<Boolean, List<RowChange>> moving = split(updates, this::moves);
             change(runner, place, deletes, statements::delete);
             change(runner, place, requireNonNull(moving.get(false)), statements::update);
@@ -84,6 +86,7 @@ final class TableWriter {
 
     void settle(StepRunner runner) throws SQLException {
         parking.settle(runner, statements);
+        directory.drop(runner.session());
     }
 
     /** A key that would be rounded must not be looked for either: it would find some other row. */
@@ -106,8 +109,11 @@ final class TableWriter {
         runner.run(Step.over(table, rows, null, part -> statements.countFitting(column, side, part), misfit, misfit));
     }
 
-    private Place locate(StepRunner runner, List<RowChange> rows) throws SQLException {
-        Place.ByAddress place = Locator.byValues(runner, table, rows);
+    private Place locate(StepRunner runner, List<RowChange> rows, boolean settled) throws SQLException {
+        if (!settled) {
+            directory.refresh(runner.session());
+        }
+        Place.ByAddress place = Locator.byValues(runner, table, directory, rows);
         for (RowChange row : rows) {
             if (!place.addresses().containsKey(row)) {
                 throw Step.Fault.MISSING.of(table, runner.at(row.describe(table.source(), Names::of)));
