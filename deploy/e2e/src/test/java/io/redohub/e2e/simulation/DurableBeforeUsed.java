@@ -1,0 +1,31 @@
+package io.redohub.e2e.simulation;
+
+import io.redohub.hub.source.RestartPoint;
+import io.redohub.proto.wire.message.HubMessage;
+
+/** Neither a site nor a restart point gets ahead of what the journal has forced to disk. */
+final class DurableBeforeUsed implements Invariant {
+    private final HubDisk disk;
+
+    DurableBeforeUsed(HubDisk disk) {
+        this.disk = disk;
+    }
+
+    @Override
+    public void hubSends(Connection connection, HubMessage message) {
+        if (message.hasBlock()) {
+            long number = Invariant.headerOf(message).number();
+            Invariant.require(
+                    number <= disk.forcedThrough(),
+                    () -> connection.site() + " was sent block " + number + " before it was durable");
+        }
+    }
+
+    @Override
+    public void restartPointStored(RestartPoint point) {
+        long durable = disk.head().position();
+        Invariant.require(
+                point.position() <= durable,
+                () -> "A restart point at " + point.position() + " was stored with the journal durable to " + durable);
+    }
+}

@@ -1,0 +1,118 @@
+package io.redohub.e2e.simulation;
+
+import io.redohub.hub.redo.Spill;
+import io.redohub.hub.redo.log.RedoFolder;
+import io.redohub.hub.site.SiteFeed;
+import io.redohub.hub.site.Sites;
+import io.redohub.hub.source.Source;
+import io.redohub.hub.source.oracle.Dictionary;
+import io.redohub.hub.source.oracle.OracleSource;
+import io.redohub.hub.stream.CaptureStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+
+/** One run of the hub: its logic, put together as {@link io.redohub.hub.Hub} does, with pollers for threads. */
+final class HubProcess {
+    record Settings(Dictionary dictionary, Path redo, int blockBytes, long spillBudget) {}
+
+    /** Around the time for which capture may leave blocks unforced, so that some polls force them and some do not. */
+    private static final Duration CAPTURE_DELAY = Duration.ofMillis(100);
+
+    private static final Duration CAPTURE_IDLE_WAIT = Duration.ofMillis(200);
+    private static final Duration FEED_DELAY = Duration.ofMillis(5);
+
+    /** A feed must be woken when it has work. With so long a wait, one that is not shows up as a stalled site. */
+    private static final Duration FEED_IDLE_WAIT = Duration.ofHours(1);
+
+    private static final Duration SAVE_INTERVAL = Duration.ofSeconds(1);
+
+    private final Environment env;
+    private final Sites sites;
+    private final CaptureStream stream;
+    private final Poller capture;
+    private final Poller saver;
+    private final List<Feed> feeds = new ArrayList<>();
+
+    /** {@code pollCapture} polls {@link #stream()}. It is the caller's, since the power may go in the middle of it. */
+    HubProcess(Environment env, Settings settings, HubDisk disk, BooleanSupplier pollCapture) {
+        this.env = env;
+        LongSupplier clock = env.scheduler()::now;
+        Source source = new OracleSource(
+                settings.dictionary(),
+                new RedoFolder(settings.redo(), clock),
+                new Spill(newSpillFolder(env), settings.spillBudget()),
+                Runnable::run,
+                clock);
+        sites = new Sites(disk.sites(), clock);
+        stream = new CaptureStream(source, disk, disk, sites, settings.blockBytes(), clock);
+        sites.headMoved(stream.head().position());
+        stream.onNewHead(() -> sites.headMoved(stream.head().position()));
+        capture = new Poller(env, CAPTURE_DELAY, CAPTURE_IDLE_WAIT, pollCapture);
+        saver = new Poller(env, SAVE_INTERVAL, SAVE_INTERVAL, () -> {
+            sites.savePositions();
+            return false;
+        });
+        capture.wake();
+        saver.wake();
+    }
+
+    private static Path newSpillFolder(Environment env) {
+        try {
+            return Files.createTempDirectory(env.folder(), "spill");
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+    }
+
+    Sites sites() {
+        return sites;
+    }
+
+    CaptureStream stream() {
+        return stream;
+    }
+
+    void accept(Connection connection) {
+        feeds.add(new Feed(connection));
+    }
+
+    /** Says goodbye to nobody. Closing the stream writes nothing, and only gives back its file handles. */
+    void kill() {
+        capture.stop();
+        saver.stop();
+        for (Feed feed : feeds) {
+            feed.poller.stop();
+            feed.connection.sever();
+        }
+        stream.close();
+    }
+
+    private final class Feed {
+        private final Connection connection;
+        private final Poller poller = new Poller(env, FEED_DELAY, FEED_IDLE_WAIT, this::poll);
+        private final SiteFeed logic;
+
+        Feed(Connection connection) {
+            this.connection = connection;
+            logic = new SiteFeed(connection.hubEnd(), sites, stream, poller::wake);
+            connection.hubEnd().onEvent(poller::wake);
+        }
+
+        private boolean poll() {
+            boolean worked = logic.poll();
+            if (logic.isFinished()) {
+                poller.stop();
+                logic.close();
+                feeds.remove(this);
+            }
+            return worked;
+        }
+    }
+}

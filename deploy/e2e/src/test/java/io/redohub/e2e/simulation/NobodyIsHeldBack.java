@@ -1,0 +1,69 @@
+package io.redohub.e2e.simulation;
+
+import io.redohub.hub.stream.StreamView;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Whatever becomes of the other sites, capture moves while it has logs to read, and so does the spared site. */
+final class NobodyIsHeldBack implements Invariant {
+    /** Above the pause before capture tries again, and the time that the largest transaction takes. */
+    private static final Duration LONGEST_STANDSTILL = Duration.ofSeconds(5);
+
+    private final Environment env;
+    private final World world;
+    private final Mover capture = new Mover();
+    private final Mover spared = new Mover();
+    private final Map<SiteHost, Mover> others = new HashMap<>();
+
+    NobodyIsHeldBack(Environment env, World world) {
+        this.env = env;
+        this.world = world;
+    }
+
+    @Override
+    public void check() {
+        checkCapture(world.hub());
+        checkSparedSite(world.sparedSite(), world.hub().position());
+        noteSitesBehind(world.sparedSite().database().cursor());
+    }
+
+    private void checkCapture(HubHost hub) {
+        long readable = world.archive().readableThrough();
+        Invariant.require(
+                !capture.isStuck(hub.position(), hub.isUp() && !hub.disk().isFull() && hub.position() < readable),
+                () -> "Capture stays at " + hub.position() + " with logs through " + readable + ": "
+                        + hub.captureStatus().map(StreamView.Status::problem).orElse("no problem shown"));
+    }
+
+    private void checkSparedSite(SiteHost site, long head) {
+        long cursor = site.database().cursor();
+        Invariant.require(
+                !spared.isStuck(cursor, site.connection().isPresent() && cursor < head),
+                () -> site + " stays at " + cursor + " with the journal at " + head);
+    }
+
+    private void noteSitesBehind(long sparedCursor) {
+        for (SiteHost other : world.sites()) {
+            long behind = other.database().cursor();
+            if (others.computeIfAbsent(other, key -> new Mover()).isStuck(behind, behind < sparedCursor)) {
+                env.trace().recordFirst(Incident.SITE_LEFT_BEHIND, other);
+            }
+        }
+    }
+
+    /** Watches one position. */
+    private final class Mover {
+        private long position;
+        private long since;
+
+        boolean isStuck(long latest, boolean shouldMove) {
+            long now = env.scheduler().now();
+            if (latest != position || !shouldMove) {
+                position = latest;
+                since = now;
+            }
+            return now - since > LONGEST_STANDSTILL.toNanos();
+        }
+    }
+}
