@@ -1,5 +1,7 @@
 package io.redohub.agent;
 
+import io.redohub.proto.runtime.Futures;
+
 import io.redohub.agent.apply.AgentSettings;
 import io.redohub.agent.apply.Applier;
 import io.redohub.agent.link.TlsDialler;
@@ -23,11 +25,7 @@ public final class Agent implements AutoCloseable {
     /** Gives up on a link when the hub has been silent for {@code silenceLimit}. */
     Agent(JoinFile join, AgentSettings settings, Target target, Duration silenceLimit) {
         dialler = new TlsDialler(join, silenceLimit, this::wake);
-        targetThread = Executors.newSingleThreadExecutor(work -> {
-            Thread thread = new Thread(work, "agent-target");
-            thread.setDaemon(true);
-            return thread;
-        });
+        targetThread = Futures.newThread("agent-target");
         Executor waking = work -> targetThread.execute(() -> {
             work.run();
             wake();

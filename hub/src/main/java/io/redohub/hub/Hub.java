@@ -1,5 +1,8 @@
 package io.redohub.hub;
 
+import java.util.concurrent.Executor;
+import io.redohub.proto.runtime.Futures;
+
 import io.redohub.hub.admin.AdminServer;
 import io.redohub.hub.journal.ChronicleJournal;
 import io.redohub.hub.journal.Journal;
@@ -79,12 +82,11 @@ public final class Hub implements AutoCloseable {
 
         StateDatabase state = own(new StateDatabase(folder.subfolder("state").resolve("hub.db")));
         Sites sites = new Sites(new SqliteSiteStore(state), System::nanoTime);
-        ExecutorService readAhead = Executors.newSingleThreadExecutor(daemon("read-ahead"));
-        own(readAhead::shutdown);
+        Executor readAhead = ownThread("read-ahead");
         Source source = new OracleSource(dictionary, logs, emptySpill(folder), readAhead, System::nanoTime);
         Journal journal = own(new ChronicleJournal(folder.subfolder("journal")));
         CaptureStream stream = own(new CaptureStream(
-                source, journal, new SqliteStreamStore(state), sites, CaptureStream.BLOCK_BYTES, System::nanoTime));
+                source, journal, new SqliteStreamStore(state), sites, new CaptureStream.Writing(ownThread("journal")), System::nanoTime));
         sites.headMoved(stream.head().position());
         stream.onNewHead(() -> sites.headMoved(stream.head().position()));
         LOG.info(
@@ -178,12 +180,10 @@ public final class Hub implements AutoCloseable {
         own(saver);
     }
 
-    private static java.util.concurrent.ThreadFactory daemon(String name) {
-        return task -> {
-            Thread thread = new Thread(task, name);
-            thread.setDaemon(true);
-            return thread;
-        };
+    private Executor ownThread(String name) {
+        ExecutorService thread = Futures.newThread(name);
+        own(thread::shutdown);
+        return thread;
     }
 
     private <T extends AutoCloseable> T own(T part) {

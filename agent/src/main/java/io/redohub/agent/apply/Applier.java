@@ -1,5 +1,7 @@
 package io.redohub.agent.apply;
 
+import io.redohub.proto.runtime.Futures;
+
 import static java.util.Objects.requireNonNull;
 
 import io.redohub.agent.batch.Batch;
@@ -193,7 +195,7 @@ public final class Applier implements Duty {
     private void finish(Call done) {
         lastCallEnd = nanoTime.getAsLong();
         try {
-            succeeded(done, Outcomes.of(done.result()));
+            succeeded(done, Futures.join(done.result()));
         } catch (WrongTarget wrong) {
             hub.report(Progress.newBuilder().setProblem(wrong.message()));
             throw wrong;

@@ -1,5 +1,7 @@
 package io.redohub.agent.apply;
 
+import io.redohub.proto.runtime.Futures;
+
 import static java.util.Objects.requireNonNull;
 
 import io.redohub.agent.target.SiteState;
@@ -104,7 +106,7 @@ final class HubConversation {
         var dialled = dialling;
         dialling = null;
         try {
-            link = Outcomes.of(dialled);
+            link = Futures.join(dialled);
         } catch (Failure failure) {
             lost(failure.message());
             return true;

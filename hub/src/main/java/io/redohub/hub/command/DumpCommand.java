@@ -1,5 +1,7 @@
 package io.redohub.hub.command;
 
+import io.redohub.proto.runtime.Futures;
+
 import static java.util.Objects.requireNonNull;
 
 import io.redohub.hub.redo.RedoReader;
@@ -65,7 +67,7 @@ final class DumpCommand implements Callable<Integer> {
         Dictionary dictionary = dictionaryFile == null ? null : DictionaryFile.read(dictionaryFile);
         List<ArchivedLog> logs = NamedLogs.read(paths);
         checkOneDatabase(logs, dictionary);
-        ExecutorService readAhead = Executors.newSingleThreadExecutor();
+        ExecutorService readAhead = Futures.newThread("read-ahead");
         try {
             Path spill = Files.createTempDirectory("redohub-dump");
             try (RedoReader reader = NamedLogs.open(

@@ -128,7 +128,7 @@ final class Segment {
         private long bytes;
 
         Writer() {
-            // The thread that starts a hub writes before it hands the journal to the capture thread.
+            // Several threads write in turn: the one that starts the hub, then the stream's own.
             appender.singleThreadedCheckDisabled(true);
         }
 

@@ -5,7 +5,7 @@
  * follows the head may be dropped, by a crash or on purpose, and its numbers are then used again. Nothing up to the head
  * ever changes.
  *
- * <p>One thread appends. Each reader belongs to a thread of its own.
+ * <p>One thread at a time appends. Each reader belongs to a thread of its own.
  */
 @NullMarked
 package io.redohub.hub.journal;

@@ -41,9 +41,13 @@ final class Fields {
     /** Where a field starts in {@link #bytes()}, given that {@code needed} bytes of it will be read. */
     int offset(int field, int needed) {
         if (field >= count || lengths[field] < needed) {
-            throw UndecodableException.malformed("field " + (field + 1) + " of a change vector is missing or short");
+            throw tooShort(field);
         }
         return offsets[field];
+    }
+
+    private static UndecodableException tooShort(int field) {
+        return UndecodableException.malformed("field " + (field + 1) + " of a change vector is missing or short");
     }
 
     int u8(int field, int at) {

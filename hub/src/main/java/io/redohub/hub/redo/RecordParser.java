@@ -197,9 +197,9 @@ final class RecordParser {
     private @Nullable Vector claimRowVector(int index) {
         Vector undo = vectors[index];
         Vector found = null;
-        for (int i = 0; i < count && found == null; i++) {
-            Vector candidate = vectors[(index + 1 + i) % count];
-            if (isFreeRowVector(candidate) && redoView.redo(candidate.fields()).pointsAt(undo)) {
+        for (int i = index + 1; i < index + count && found == null; i++) {
+            Vector candidate = vectors[i < count ? i : i - count];
+            if (isFreeRowVector(candidate) && RowVector.pointsAt(candidate.fields(), undo)) {
                 found = candidate;
             }
         }

@@ -36,22 +36,31 @@ final class RowVector {
     /** In an array update, the length of each row's own KDO. */
     static final int ROW_KDO_LENGTH = 28;
 
-    private static final int ROLLBACK = 2;
+    private static final int KDO_COMMON_LENGTH = 12;
 
     private Fields fields = new Fields();
     private int kdo;
+    private int block;
+    private int operationByte;
+    private int typeByte;
 
     /** Views a row vector. */
     RowVector redo(Fields source) {
-        fields = source;
-        kdo = 1;
-        return this;
+        return view(source, 1);
     }
 
     /** Views an undo, whose first two fields are about the undo itself. */
     RowVector undo(Fields source) {
+        return view(source, 3);
+    }
+
+    private RowVector view(Fields source, int kdoField) {
+        int at = source.offset(kdoField, KDO_COMMON_LENGTH);
         fields = source;
-        kdo = 3;
+        kdo = kdoField;
+        block = source.bytes().i32(at);
+        operationByte = source.bytes().u8(at + 10);
+        typeByte = source.bytes().u8(at + 11);
         return this;
     }
 
@@ -65,24 +74,20 @@ final class RowVector {
     }
 
     int operation() {
-        return fields.u8(kdo, 10) & 0x1f;
-    }
-
-    boolean isRollback() {
-        return (fields.u8(kdo, 11) & 0x03) == ROLLBACK;
+        return operationByte & 0x1f;
     }
 
     boolean hasRowDependencies() {
-        return (fields.u8(kdo, 10) & 0x40) != 0;
+        return (operationByte & 0x40) != 0;
     }
 
     /** Whether an update's columns are packed into one field. */
     boolean isPacked() {
-        return (fields.u8(kdo, 11) & 0x80) != 0;
+        return (typeByte & 0x80) != 0;
     }
 
     int block() {
-        return fields.i32(kdo, 0);
+        return block;
     }
 
     /** How many rows this is about: one, unless it is an array operation. */
@@ -122,8 +127,8 @@ final class RowVector {
         };
     }
 
-    /** Whether the KTB field points at this undo, which is how a row vector names the undo that belongs to it. */
-    boolean pointsAt(Vector undo) {
+    /** Whether a row vector's KTB field points at this undo, which is how it names the undo that belongs to it. */
+    static boolean pointsAt(Fields fields, Vector undo) {
         int operation = fields.length(0) < 2 ? 0 : fields.u8(0, 0) & 0x0f;
         if (operation != 1 && operation != 2) {
             return false;

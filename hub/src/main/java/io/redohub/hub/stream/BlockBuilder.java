@@ -1,5 +1,8 @@
 package io.redohub.hub.stream;
 
+import java.util.Arrays;
+import java.util.function.BiConsumer;
+
 import io.redohub.hub.journal.Journal;
 import io.redohub.hub.source.StreamSink;
 import io.redohub.proto.model.ByteSink;
@@ -12,7 +15,7 @@ import io.redohub.proto.wire.BlockHeader;
  * starts a block of its own, so that dropping its unfinished part never drops a whole position too.
  */
 final class BlockBuilder implements StreamSink {
-    private final Journal journal;
+    private final BiConsumer<BlockHeader, byte[]> journal;
     private final int catalog;
     private final int blockBytes;
     private final ByteSink buffer;
@@ -27,9 +30,9 @@ final class BlockBuilder implements StreamSink {
     /** How much of the buffer ends with a position. */
     private int wholeBytes;
 
-    private boolean broken;
 
-    BlockBuilder(Journal journal, BlockHeader head, int catalog, int blockBytes) {
+    /** {@code journal} is given each block's header and entries. */
+    BlockBuilder(BiConsumer<BlockHeader, byte[]> journal, BlockHeader head, int catalog, int blockBytes) {
         this.journal = journal;
         this.catalog = catalog;
         this.blockBytes = blockBytes;
@@ -86,11 +89,6 @@ final class BlockBuilder implements StreamSink {
         }
     }
 
-    /** Whether an append has failed, after which nothing more may be written. */
-    boolean isBroken() {
-        return broken;
-    }
-
     /** The number of the last block appended. */
     long number() {
         return number;
@@ -98,9 +96,7 @@ final class BlockBuilder implements StreamSink {
 
     private void append(long blockPosition, boolean whole, int length) {
         BlockHeader header = new BlockHeader(number + 1, blockPosition, whole, floor, incarnation, catalog, sourceTime);
-        broken = true;
-        journal.append(Block.seal(header, buffer.array(), length));
-        broken = false;
+        journal.accept(header, Arrays.copyOf(buffer.array(), length));
         number++;
         System.arraycopy(buffer.array(), length, buffer.array(), 0, buffer.size() - length);
         buffer.truncate(buffer.size() - length);

@@ -1,5 +1,7 @@
 package io.redohub.hub.stream;
 
+import java.util.concurrent.Executor;
+
 import static java.util.Objects.requireNonNull;
 
 import io.redohub.hub.journal.Journal;
@@ -22,8 +24,18 @@ import org.slf4j.LoggerFactory;
 
 /** Pulls a capture into a journal. A failure stops it at the last whole position, and it keeps trying from there. */
 public final class CaptureStream implements Duty, StreamView {
-    /** Large enough to compress well, and small enough that a site's buffers hold several. */
-    public static final int BLOCK_BYTES = 256 << 10;
+    /**
+     * How the journal is written.
+     *
+     * @param executor compresses, writes and forces, while capture goes on
+     * @param blockBytes the size of a block's entries, before compression
+     */
+    public record Writing(Executor executor, int blockBytes) {
+        /** With blocks large enough to compress well, and small enough that a site's buffers hold several. */
+        public Writing(Executor executor) {
+            this(executor, 256 << 10);
+        }
+    }
 
     private static final Logger LOG = LoggerFactory.getLogger(CaptureStream.class);
 
@@ -43,15 +55,12 @@ public final class CaptureStream implements Duty, StreamView {
     private final StreamStore store;
     private final Audience audience;
     private final LongSupplier nanoTime;
-    private final int blockBytes;
+    private final Writing writing;
     private final int catalog;
 
-    private record Run(Capture capture, BlockBuilder blocks, long startedAt) {}
-
-    private @Nullable Run run;
-    private @Nullable String restartPlace;
+    private @Nullable CaptureRun run;
+    private long startedAt;
     private long committedAt;
-    private long committedNumber;
     private long retryAt;
 
     /** The latest failure, until capture gets past the position where it happened. */
@@ -70,13 +79,13 @@ public final class CaptureStream implements Duty, StreamView {
             Journal journal,
             StreamStore store,
             Audience audience,
-            int blockBytes,
+            Writing writing,
             LongSupplier nanoTime) {
         this.source = source;
         this.journal = journal;
         this.store = store;
         this.audience = audience;
-        this.blockBytes = blockBytes;
+        this.writing = writing;
         this.nanoTime = nanoTime;
         catalog = new StreamStart(source, journal, store)
                 .prepare(!audience.isEmpty())
@@ -85,7 +94,7 @@ public final class CaptureStream implements Duty, StreamView {
         retryAt = nanoTime.getAsLong();
     }
 
-    /** Sets what to call, on the capture thread, when the head has moved. */
+    /** Sets what to call, on the writing executor, when the head has moved. */
     public void onNewHead(Runnable listener) {
         onChange = listener;
     }
@@ -97,14 +106,18 @@ public final class CaptureStream implements Duty, StreamView {
             return false;
         }
         try {
-            Run current = run == null ? open(now) : run;
-            boolean more = pull(current);
+            if (run == null) {
+                startedAt = now;
+                run = new CaptureRun(source, journal, store, catalog, writing, () -> onChange.run());
+            }
+            boolean more = run.poll();
             if (!more || now - committedAt >= COMMIT_NANOS) {
-                commit(current);
+                committedAt = now;
+                run.commit(!more);
                 if (!more || head().position() > failedAtPosition) {
                     failure = null;
                 }
-                publish(current.capture().report());
+                publish(latestReport());
             }
             return more;
         } catch (Failure stop) {
@@ -113,52 +126,19 @@ public final class CaptureStream implements Duty, StreamView {
         }
     }
 
-    private Run open(long now) {
-        journal.discardTail();
-        BlockHeader head = head();
-        RestartPoint from = store.restartPoint(head.position()).orElse(null);
-        restartPlace = from == null ? null : from.place();
-        committedNumber = head.number();
-        run = new Run(source.open(from, head.position()), new BlockBuilder(journal, head, catalog, blockBytes), now);
-        return run;
-    }
-
-    private boolean pull(Run current) {
-        try {
-            return current.capture().poll(current.blocks());
-        } catch (Failure stop) {
-            // Sites are owed everything up to the commit that cannot be passed.
-            if (!current.blocks().isBroken()) {
-                commit(current);
-                status = new Status(current.capture().report(), status.problem(), status.stopped(), status.voidFrom());
-            }
-            throw stop;
-        }
-    }
-
-    private void commit(Run current) {
-        current.blocks().flush();
-        committedAt = nanoTime.getAsLong();
-        if (current.blocks().number() != committedNumber) {
-            journal.commit();
-            committedNumber = current.blocks().number();
-            onChange.run();
-        }
-        RestartPoint point = current.capture().restartPoint();
-        if (point != null && !point.place().equals(restartPlace)) {
-            store.add(point);
-            restartPlace = point.place();
-        }
+    private CaptureReport latestReport() {
+        return run == null ? status.capture() : run.report().orElse(status.capture());
     }
 
     private void fail(Failure stop) {
-        long spent = run == null ? 0 : nanoTime.getAsLong() - run.startedAt();
+        CaptureReport report = latestReport();
+        close();
+        long now = nanoTime.getAsLong();
         // Only a retry's length says what the next will cost: the first run may have lasted for months.
-        retryAt = nanoTime.getAsLong() + Math.max(LEAST_RETRY_NANOS, failure == null ? 0 : RETRY_FACTOR * spent);
+        retryAt = now + Math.max(LEAST_RETRY_NANOS, failure == null ? 0 : RETRY_FACTOR * (now - startedAt));
         failure = stop;
         failedAtPosition = head().position();
-        close();
-        publish(status.capture());
+        publish(report);
     }
 
     private void publish(CaptureReport report) {
@@ -217,10 +197,10 @@ public final class CaptureStream implements Duty, StreamView {
 
     @Override
     public void close() {
-        Run closing = run;
+        CaptureRun closing = run;
         run = null;
         if (closing != null) {
-            closing.capture().close();
+            closing.close();
         }
     }
 }

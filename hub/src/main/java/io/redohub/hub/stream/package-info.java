@@ -9,7 +9,7 @@
  * restart point names log 7, because A was open. The new capture reads logs 7 and 8 again, passes over B since 120 is
  * not above 150, and delivers A whole when it commits at 160.
  *
- * <p>The capture thread owns all of it. Others use only {@link io.redohub.hub.stream.StreamView}.
+ * <p>The capture thread owns all of it, and hands the writing to one more. Others use only {@link io.redohub.hub.stream.StreamView}.
  */
 @NullMarked
 package io.redohub.hub.stream;

@@ -110,7 +110,7 @@ public abstract class CaptureFixture {
                 Runnable::run,
                 () -> now);
         sites = new Sites(stores, () -> now);
-        stream = new CaptureStream(source, journal, stores, sites, blockBytes, () -> now);
+        stream = new CaptureStream(source, journal, stores, sites, new CaptureStream.Writing(Runnable::run, blockBytes), () -> now);
         capture();
     }
 

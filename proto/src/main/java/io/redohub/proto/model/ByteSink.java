@@ -33,10 +33,14 @@ public final class ByteSink {
     public int skip(int count) {
         int start = size;
         if (count > bytes.length - start) {
-            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(start, count), start + (start >> 1)));
+            grow(count);
         }
         size = start + count;
         return start;
+    }
+
+    private void grow(int count) {
+        bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, count), size + (size >> 1)));
     }
 
     public void putByte(int value) {

@@ -44,11 +44,7 @@ public final class DutyThread implements AutoCloseable {
 
     /** Waits for the duty to end, and throws what it threw. */
     public void join() {
-        try {
-            ended.join();
-        } catch (CompletionException wrapped) {
-            throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
-        }
+        Futures.join(ended);
     }
 
     private void run() {

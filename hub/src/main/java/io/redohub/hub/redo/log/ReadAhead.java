@@ -1,5 +1,7 @@
 package io.redohub.hub.redo.log;
 
+import io.redohub.proto.runtime.Futures;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -39,7 +41,7 @@ public final class ReadAhead implements AutoCloseable {
                 fresh = true;
             }
             Read read = reads.remove();
-            if (join(read.filled())) {
+            if (Futures.join(read.filled())) {
                 lent = read.batch();
                 while (reads.size() < DEPTH && lent.size() < RecordBatch.USUAL_CAPACITY) {
                     startRead();
@@ -64,14 +66,6 @@ public final class ReadAhead implements AutoCloseable {
                 || (!previous.filled().isCompletedExceptionally()
                         && previous.filled().getNow(false)
                         && previous.batch().size() < RecordBatch.USUAL_CAPACITY);
-    }
-
-    private static boolean join(CompletableFuture<Boolean> filled) {
-        try {
-            return filled.join();
-        } catch (CompletionException wrapped) {
-            throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
-        }
     }
 
     /** What keeps the next batch from being read, with its cure, or null. */

@@ -19,6 +19,8 @@ public final class RecordBatch {
     private RedoBytes bytes = new RedoBytes(new byte[USUAL_CAPACITY], false);
     private int size;
     private final IntArrayList records = new IntArrayList();
+    private final LongArrayList keys = new LongArrayList();
+    private final IntArrayList order = new IntArrayList();
     private final IntArrayList lwnEnds = new IntArrayList();
     private final LongArrayList lwnScns = new LongArrayList();
     private int[] sortSpace = {};
@@ -30,6 +32,8 @@ public final class RecordBatch {
         bytes = new RedoBytes(array, header.bigEndian());
         size = 0;
         records.clear();
+        keys.clear();
+        order.clear();
         lwnEnds.clear();
         lwnScns.clear();
         log = header;
@@ -48,30 +52,23 @@ public final class RecordBatch {
     }
 
     void addRecord(int offset) {
+        // Below 2^48, an SCN leaves room for the sub-SCN. The top bit is flipped to compare the two as unsigned.
+        keys.add((bytes.recordScn(offset) << 16 | bytes.u16(offset + 12)) ^ Long.MIN_VALUE);
+        order.add(records.size());
         records.add(offset);
     }
 
     /** Closes an LWN. Its strands were written one after another, so file order is not change order. */
     void endLwn(long scn) {
         int from = lwnStart(lwnEnds.size());
-        int to = records.size();
-        int[] offsets = records.elements();
-        for (int i = from + 1; i < to; i++) {
-            if (compare(offsets[i - 1], offsets[i]) > 0) {
-                sortSpace = IntArrays.grow(sortSpace, to);
-                System.arraycopy(offsets, from, sortSpace, from, to - from);
-                // Stable, since records with the same SCN and sub-SCN count in file order.
-                IntArrays.mergeSort(offsets, from, to, this::compare, sortSpace);
-                break;
-            }
-        }
+        int to = order.size();
+        sortSpace = IntArrays.grow(sortSpace, to);
+        System.arraycopy(order.elements(), from, sortSpace, from, to - from);
+        // Stable, since records with equal keys count in file order; and it only merges runs that are sorted already.
+        long[] key = keys.elements();
+        IntArrays.mergeSort(order.elements(), from, to, (left, right) -> Long.compare(key[left], key[right]), sortSpace);
         lwnEnds.add(to);
-        lwnScns.add(from == to ? scn : Math.min(scn, bytes.recordScn(offsets[from])));
-    }
-
-    private int compare(int left, int right) {
-        int byScn = Long.compare(bytes.recordScn(left), bytes.recordScn(right));
-        return byScn != 0 ? byScn : Integer.compare(bytes.u16(left + 12), bytes.u16(right + 12));
+        lwnScns.add(from == to ? scn : Math.min(scn, bytes.recordScn(record(from))));
     }
 
     void endLog() {
@@ -111,7 +108,7 @@ public final class RecordBatch {
 
     /** Where a record starts in {@link #bytes()}. */
     public int record(int index) {
-        return records.getInt(index);
+        return records.getInt(order.getInt(index));
     }
 
     /** Where a record's change vectors start, which depends on whether it opens an LWN part. */

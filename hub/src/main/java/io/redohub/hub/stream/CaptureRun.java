@@ -1,0 +1,93 @@
+package io.redohub.hub.stream;
+
+import io.redohub.proto.wire.Block;
+import io.redohub.proto.wire.BlockHeader;
+import io.redohub.hub.source.Capture;
+import io.redohub.hub.source.CaptureReport;
+import java.util.concurrent.CompletableFuture;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.Futures;
+import io.redohub.hub.journal.Journal;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.redohub.hub.source.RestartPoint;
+import io.redohub.hub.source.Source;
+import static java.util.Objects.requireNonNull;
+
+/** One capture, from the journal's head until it fails or is closed. */
+final class CaptureRun implements AutoCloseable {
+    private final Journal journal;
+    private final StreamStore store;
+    private final Runnable onNewHead;
+    private final WriteBehind writer;
+    private final BlockBuilder blocks;
+    private final Capture capture;
+
+    private @Nullable String restartPlace;
+    private long committedNumber;
+    private volatile @Nullable CaptureReport report;
+
+    CaptureRun(Source source, Journal journal, StreamStore store, int catalog, CaptureStream.Writing writing, Runnable onNewHead) {
+        this.journal = journal;
+        this.store = store;
+        this.onNewHead = onNewHead;
+        journal.discardTail();
+        BlockHeader head = requireNonNull(journal.head());
+        RestartPoint from = store.restartPoint(head.position()).orElse(null);
+        restartPlace = from == null ? null : from.place();
+        committedNumber = head.number();
+        writer = new WriteBehind(writing.executor());
+        blocks = new BlockBuilder(this::append, head, catalog, writing.blockBytes());
+        capture = source.open(from, head.position());
+    }
+
+    private void append(BlockHeader header, byte[] entries) {
+        var unused = writer.submit(() -> journal.append(Block.seal(header, entries, entries.length)));
+    }
+
+    /** Captures a slice, and says whether there may be more at once. */
+    boolean poll() {
+        try {
+            return capture.poll(blocks);
+        } catch (Failure stop) {
+            // Sites are owed everything up to the commit that cannot be passed.
+            commit(true);
+            throw stop;
+        }
+    }
+
+    /** Has every whole position so far forced and published, and only then the restart point that relies on that. */
+    void commit(boolean wait) {
+        blocks.flush();
+        boolean appended = blocks.number() != committedNumber;
+        committedNumber = blocks.number();
+        RestartPoint point = capture.restartPoint();
+        RestartPoint moved = point == null || point.place().equals(restartPlace) ? null : point;
+        restartPlace = moved == null ? restartPlace : moved.place();
+        CaptureReport latest = capture.report();
+        CompletableFuture<Void> done = writer.submit(() -> {
+            if (appended) {
+                journal.commit();
+                onNewHead.run();
+            }
+            if (moved != null) {
+                store.add(moved);
+            }
+            report = latest;
+        });
+        if (wait) {
+            Futures.join(done);
+        }
+    }
+
+    /** As of the last commit that is durable, so that no log is given up while a restart would still need it. */
+    Optional<CaptureReport> report() {
+        return Optional.ofNullable(report);
+    }
+
+    @Override
+    public void close() {
+        writer.settle();
+        capture.close();
+    }
+}

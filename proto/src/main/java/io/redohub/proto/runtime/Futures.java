@@ -1,0 +1,29 @@
+package io.redohub.proto.runtime;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Work done on another thread, as if it had been done on this one. */
+public final class Futures {
+    private Futures() {}
+
+    /** Waits for the result, or throws what the work threw, unwrapped: a {@code Failure} stays one. */
+    public static <T> T join(CompletableFuture<T> work) {
+        try {
+            return work.join();
+        } catch (CompletionException wrapped) {
+            throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
+        }
+    }
+
+    /** An executor of one daemon thread, which runs its tasks in order. */
+    public static ExecutorService newThread(String name) {
+        return Executors.newSingleThreadExecutor(task -> {
+            Thread thread = new Thread(task, name);
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+}
