@@ -164,7 +164,7 @@ final class Faults {
     private void throttleLink() {
         world.anyOtherSite().connection().map(Connection::hubEnd).ifPresent(link -> {
             link.setThrottled(true);
-            env.repairs().later(() -> link.setThrottled(false));
+            env.repairs().whenHealing(() -> link.setThrottled(false));
         });
     }
 

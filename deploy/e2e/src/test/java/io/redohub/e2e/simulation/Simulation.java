@@ -1,5 +1,6 @@
 package io.redohub.e2e.simulation;
 
+import io.redohub.agent.fixture.MemoryDatabase;
 import io.redohub.proto.runtime.DataFolder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +36,7 @@ final class Simulation {
             Simulation simulation = new Simulation(env, world);
             env.invariants().addAll(Invariant.all(env, world));
             simulation.storm();
-            simulation.converge();
+            simulation.heal();
             return env.trace();
         } catch (RuntimeException | AssertionError error) {
             throw failure(seed, env.trace().lines(), error);
@@ -57,10 +58,20 @@ final class Simulation {
         }
     }
 
-    private void converge() {
+    private void heal() {
         long end = world.source().finish();
         env.trace().note("healing; the source ends at " + end);
         env.repairs().makeAll();
+        SiteDatabase database = world.anyOtherSite().database();
+        MemoryDatabase backup = database.backUp();
+        convergeOn(end);
+
+        // Only now is the source idle, so that no failed write can tell the agent of a restore.
+        database.restore(backup);
+        convergeOn(end);
+    }
+
+    private void convergeOn(long end) {
         if (!runUntil(() -> world.isLevelAt(end), CONVERGENCE_LIMIT)) {
             throw new AssertionError(
                     "The sites did not converge on " + end + ": " + world.hub().siteStatus());
