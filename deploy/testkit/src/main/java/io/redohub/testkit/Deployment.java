@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -121,17 +122,29 @@ public final class Deployment implements AutoCloseable {
 
     /** The hub's {@code /api/status}; empty while it does not answer. */
     public Optional<JsonNode> status() {
-        try {
-            String token = Files.readString(hubData().resolve("admin.token")).strip();
-            var request = URI.create(adminUrl() + "/api/status").toURL().openConnection();
-            request.setRequestProperty("Authorization", "Bearer " + token);
-            request.setReadTimeout((int) COMMAND_LIMIT.toMillis());
-            try (InputStream answer = request.getInputStream()) {
-                return Optional.of(JSON.readTree(answer));
-            }
+        try (InputStream answer = request("GET", "/api/status")) {
+            return Optional.of(JSON.readTree(answer));
         } catch (IOException notUp) {
             return Optional.empty();
         }
+    }
+
+    /** Posts to the admin API, which unlike a command takes no time to start. */
+    public void post(String path) {
+        try {
+            request("POST", path).close();
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+    }
+
+    private InputStream request(String method, String path) throws IOException {
+        String token = Files.readString(hubData().resolve("admin.token")).strip();
+        var request = (HttpURLConnection) URI.create(adminUrl() + path).toURL().openConnection();
+        request.setRequestMethod(method);
+        request.setRequestProperty("Authorization", "Bearer " + token);
+        request.setReadTimeout((int) COMMAND_LIMIT.toMillis());
+        return request.getInputStream();
     }
 
     /** A site's entry in a status, or a missing node. */
