@@ -17,6 +17,7 @@
     <module>deploy/demo</module>
     <module>deploy/dist</module>
     <module>deploy/e2e</module>
+    <module>deploy/bench</module>
   </modules>
 
   <properties>

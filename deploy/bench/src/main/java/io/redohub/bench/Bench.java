@@ -1,0 +1,110 @@
+package io.redohub.bench;
+
+import io.redohub.proto.runtime.Json;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The command {@code deploy/bin/bench}. Progress goes to stderr, and the report to stdout. */
+@Command(
+        name = "bench",
+        description = "Measure redohub beside its peers, on redo from the simulated Oracle.",
+        sortOptions = false,
+        exitCodeListHeading = "%nExit status:%n",
+        exitCodeList = {
+            "0:every result is right, whether or not the targets were met",
+            "1:a result is wrong, or there is none",
+            "2:wrong usage"
+        })
+public final class Bench implements Callable<Integer> {
+    @Spec
+    @Nullable
+    CommandSpec command;
+
+    @Parameters(paramLabel = "BENCHMARK", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+    List<Benchmark> named = new ArrayList<>();
+
+    @Option(
+            names = "--scale",
+            paramLabel = "F",
+            description = "Multiply the size of every input. The targets are meant for 1, the default.")
+    double scale = 1;
+
+    @Option(
+            names = "--runs",
+            paramLabel = "N",
+            description = "Report the median of this many timings. Default: ${DEFAULT-VALUE}.")
+    int runs = 1;
+
+    @Option(
+            names = "--peer",
+            paramLabel = "COMMAND",
+            description =
+                    "Another redo reader to compare capture with. `COMMAND REDO_DIR DICTIONARY` must print one line"
+                            + " of JSON with seconds, mb_per_second and rows.")
+    @Nullable
+    String peer;
+
+    @Option(names = "--json", description = "Print the report as JSON instead of Markdown.")
+    boolean json;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, SQLException {
+        CommandLine line = Objects.requireNonNull(command).commandLine();
+        if (!(scale > 0) || runs < 1) {
+            throw new ParameterException(line, "--scale and --runs must be above 0.");
+        }
+        Report report = new Report(scale, runs);
+        int exit = ExitCode.OK;
+        try (Lab lab = new Lab(scale, runs, line.getErr())) {
+            run(named.isEmpty() ? EnumSet.allOf(Benchmark.class) : EnumSet.copyOf(named), lab, report);
+        } catch (WrongResult wrong) {
+            line.getErr().println(wrong.getMessage());
+            exit = ExitCode.SOFTWARE;
+        }
+        line.getOut().println(json ? Json.pretty(report) : Markdown.of(report));
+        return exit;
+    }
+
+    private void run(Set<Benchmark> chosen, Lab lab, Report report) throws IOException, SQLException {
+        if (chosen.contains(Benchmark.CAPTURE)) {
+            CaptureBenchmark capture = new CaptureBenchmark(lab, peer == null ? null : new PeerReader(peer));
+            report.speeds().addAll(capture.bank());
+            report.speeds().addAll(capture.pgbench());
+        }
+        if (chosen.contains(Benchmark.APPLY) || chosen.contains(Benchmark.END_TO_END)) {
+            for (Scenario scenario : Scenario.all(lab)) {
+                report.speeds().addAll(new ApplyBenchmark(lab, scenario).run(chosen));
+            }
+            report.speeds().sort(Comparator.comparing(Speed::benchmark));
+        }
+        if (chosen.contains(Benchmark.MEMORY)) {
+            report.memory().addAll(new MemoryBenchmark(lab).run());
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package io.redohub.bench;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** What can be measured, in the order of the report. */
+enum Benchmark {
+    CAPTURE,
+    APPLY,
+    END_TO_END,
+    MEMORY;
+
+    /** Its name on the command line. */
+    @JsonValue
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,86 @@
+package io.redohub.bench;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A report as the tables of docs/performance.md. */
+final class Markdown {
+    private static final String NONE = "-";
+
+    private Markdown() {}
+
+    static String of(Report report) {
+        List<String> parts = new ArrayList<>();
+        parts.add(report.machine() + ". Scale " + report.scale() + ", "
+                + (report.runs() == 1 ? "one run." : "median of " + report.runs() + " runs."));
+        if (!report.speeds().isEmpty()) {
+            parts.add(table(
+                    List.of("Benchmark", "Input", "redohub", "Compared with", "Ratio", "Target"),
+                    report.speeds().stream().map(Markdown::cells).toList()));
+        }
+        if (!report.memory().isEmpty()) {
+            parts.add(table(
+                    List.of("Process", "Input", "Peak heap", "After collection", "Peak resident", "Target"),
+                    report.memory().stream().map(Markdown::cells).toList()));
+        }
+        return String.join("\n\n", parts);
+    }
+
+    private static List<String> cells(Speed speed) {
+        Speed.Baseline baseline = speed.baseline();
+        Double ratio = speed.ratio();
+        return List.of(
+                speed.benchmark().toString(),
+                speed.input(),
+                rate(speed, speed.seconds()),
+                baseline == null ? NONE : baseline.name() + ": " + rate(speed, baseline.seconds()),
+                ratio == null ? NONE : String.format(Locale.ROOT, "%.2f", ratio),
+                speed.target() == null ? NONE : speed.target() + ": " + verdict(speed.met()));
+    }
+
+    private static List<String> cells(MemoryUse use) {
+        return List.of(
+                use.process(),
+                use.input(),
+                use.peakHeapMb() + " MB",
+                use.peakHeapAfterGcMb() + " MB",
+                use.peakResidentMb() == null ? NONE : use.peakResidentMb() + " MB",
+                "heap under " + use.heapLimitMb() + " MB: " + verdict(use.met()));
+    }
+
+    private static String rate(Speed speed, double seconds) {
+        return String.format(Locale.ROOT, "%,.0f %s/s (%.1f s)", speed.amount() / seconds, speed.unit(), seconds);
+    }
+
+    private static String verdict(@Nullable Boolean met) {
+        if (met == null) {
+            return "not judged";
+        }
+        return met ? "met" : "**missed**";
+    }
+
+    /** Pads the columns, so that the table can also be read in a terminal. */
+    private static String table(List<String> headings, List<List<String>> body) {
+        List<List<String>> rows = new ArrayList<>(body);
+        rows.add(0, headings);
+        List<Integer> widths = IntStream.range(0, headings.size())
+                .mapToObj(column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElseThrow())
+                .toList();
+        rows.add(1, widths.stream().map("-"::repeat).toList());
+        return rows.stream().map(row -> line(row, widths)).collect(Collectors.joining("\n"));
+    }
+
+    private static String line(List<String> cells, List<Integer> widths) {
+        return IntStream.range(0, cells.size())
+                .mapToObj(column -> cells.get(column)
+                        + " ".repeat(widths.get(column) - cells.get(column).length()))
+                .collect(Collectors.joining(" | ", "| ", " |"));
+    }
+}

@@ -1,0 +1,152 @@
+package io.redohub.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.redohub.testkit.Deployment;
+import io.redohub.testkit.RedohubProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A new hub for one input, perhaps with one site, and the spans of their work that the benchmarks time. */
+final class Pipeline implements AutoCloseable {
+    private static final String SITE = "site";
+
+    private final Redo redo;
+    private final Lab.Scratch folder;
+    private final Path waitingLogs;
+    private final Deployment deployment;
+    private final List<RedohubProcess> processes = new ArrayList<>();
+
+    Pipeline(Lab lab, Redo redo) throws IOException {
+        this(lab, redo, List.of());
+    }
+
+    Pipeline(Lab lab, Redo redo, List<String> javaOptions) throws IOException {
+        this.redo = redo;
+        folder = lab.scratch();
+        List<String> options = new ArrayList<>(javaOptions);
+        // A killed JVM leaves the native libraries that it unpacked behind.
+        options.add("-Djava.io.tmpdir=" + folder.path());
+        deployment = new Deployment(folder.path(), options);
+        Files.copy(redo.dictionary(), deployment.dictionary());
+        // Links in a folder of their own, so that one rename makes all the logs arrive.
+        waitingLogs = Files.createDirectory(folder.path().resolve("waiting"));
+        try (Stream<Path> logs = Files.list(redo.logs())) {
+            for (Path log : logs.toList()) {
+                Files.createLink(waitingLogs.resolve(log.getFileName()), log);
+            }
+        }
+    }
+
+    /** Starts the hub on an empty folder, and waits until it is ready. */
+    ProcessHandle startHub() {
+        RedohubProcess hub = supervise(deployment.startHub());
+        await(new Stopwatch(), "the hub to start", status -> true);
+        return hub.handle();
+    }
+
+    /** Adds the site, and waits until its agent has connected to both sides. */
+    ProcessHandle startSite(TargetServer server) {
+        deployment.addSite(SITE, redo.startScn());
+        RedohubProcess agent = supervise(deployment.startAgent(SITE, server.url()));
+        await(
+                new Stopwatch(),
+                "the agent to start",
+                status -> site(status).path("reported").asBoolean());
+        return agent.handle();
+    }
+
+    void pauseSite() {
+        deployment.post("/api/sites/" + SITE + "/pause");
+    }
+
+    /** From the launch of the hub, with the logs already there, until they are in its journal. */
+    double timeCaptureFromLaunch() throws IOException {
+        deliverLogs();
+        Stopwatch watch = new Stopwatch();
+        supervise(deployment.startHub());
+        return awaitJournal(watch);
+    }
+
+    /** From the arrival of the logs at a running hub until they are in its journal. */
+    double timeCapture() throws IOException {
+        Stopwatch watch = new Stopwatch();
+        deliverLogs();
+        return awaitJournal(watch);
+    }
+
+    /** From the resumption of a paused site until it has committed the whole journal. */
+    double timeApply() {
+        JsonNode before = site(deployment.status().orElseThrow());
+        if (before.path("changes").asLong() != 0) {
+            throw new WrongResult("The site applied changes while it was paused: " + before);
+        }
+        Stopwatch watch = new Stopwatch();
+        deployment.post("/api/sites/" + SITE + "/resume");
+        return awaitSite(watch);
+    }
+
+    /** From the arrival of the logs at a running hub until the site has committed them. */
+    double timeEndToEnd() throws IOException {
+        Stopwatch watch = new Stopwatch();
+        deliverLogs();
+        return awaitSite(watch);
+    }
+
+    private void deliverLogs() throws IOException {
+        Files.move(waitingLogs, deployment.redo().resolve("arrived"), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private double awaitJournal(Stopwatch watch) {
+        double seconds = await(watch, "capture", this::isAtEnd);
+        // Asked anew, since the hub may publish a position a moment before the count that goes with it.
+        long captured = deployment.status().orElseThrow().at("/capture/changes").asLong();
+        WrongResult.unlessEqual("Row changes that the hub captured", captured, redo.changes());
+        return seconds;
+    }
+
+    private double awaitSite(Stopwatch watch) {
+        return await(watch, "the site", status -> isAtEnd(site(status)));
+    }
+
+    private boolean isAtEnd(JsonNode hubOrSite) {
+        return hubOrSite.path("position").asLong() >= redo.endScn();
+    }
+
+    private double await(Stopwatch watch, String what, Predicate<JsonNode> done) {
+        return watch.secondsUntil(what, () -> {
+            Optional<JsonNode> status = deployment.status();
+            if (status.filter(Pipeline::hasStopped).isPresent()
+                    || !processes.stream().allMatch(RedohubProcess::isAlive)) {
+                throw new WrongResult("redohub stopped during the wait for " + what + ":\n" + deployment.logs());
+            }
+            return status.filter(done).isPresent();
+        });
+    }
+
+    private static boolean hasStopped(JsonNode status) {
+        return Stream.of(status, site(status))
+                .anyMatch(part -> part.path("state").asText().equals("stopped"));
+    }
+
+    private static JsonNode site(JsonNode status) {
+        return Deployment.site(status, SITE);
+    }
+
+    private RedohubProcess supervise(RedohubProcess process) {
+        processes.add(process);
+        return process;
+    }
+
+    @Override
+    public void close() throws IOException {
+        deployment.close();
+        folder.close();
+    }
+}

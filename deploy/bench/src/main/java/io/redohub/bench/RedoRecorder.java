@@ -1,0 +1,74 @@
+package io.redohub.bench;
+
+import io.redohub.simulator.SimulatedOracle;
+import io.redohub.simulator.log.ArchivedLog;
+import io.redohub.simulator.workload.Workload;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Function;
+
+/** A simulated database that keeps the logs of a workload's steps, and not those that filled its tables. */
+final class RedoRecorder {
+    private static final long SEED = 1;
+    private static final int LOG_BYTES = 64 << 20;
+    private static final int LEAST_LOG_BYTES = 1 << 20;
+
+    private final Path logs;
+    private final Path dictionary;
+    private final SimulatedOracle db;
+    private final Workload workload;
+    private final long startScn;
+    private final long changesBeforeStart;
+    private boolean recording;
+    private long bytes;
+
+    /** Starts the database, and lets the workload fill its tables. */
+    RedoRecorder(Lab lab, Path folder, Function<SimulatedOracle, Workload> newWorkload) throws IOException {
+        logs = Files.createDirectory(folder.resolve("logs"));
+        dictionary = folder.resolve("dictionary.json");
+        int logBytes = (int) Math.min(LOG_BYTES, Math.max(LEAST_LOG_BYTES, lab.scaled(LOG_BYTES)));
+        db = SimulatedOracle.builder(SEED).logBytes(logBytes).build(this::archive);
+        workload = newWorkload.apply(db);
+        workload.populate();
+        db.switchLog();
+        db.writeDictionary(dictionary);
+        startScn = db.currentScn();
+        changesBeforeStart = db.committedChanges();
+        recording = true;
+    }
+
+    SimulatedOracle db() {
+        return db;
+    }
+
+    Redo recordBytes(long atLeast) {
+        while (bytes < atLeast) {
+            workload.step();
+        }
+        return recordSteps(0);
+    }
+
+    /** Runs the steps, and then whatever the workload needs to finish. */
+    Redo recordSteps(long steps) {
+        workload.run(steps);
+        workload.finish();
+        long endScn = db.switchLog();
+        return new Redo(logs, dictionary, startScn, endScn, bytes, db.committedChanges() - changesBeforeStart);
+    }
+
+    private void archive(ArchivedLog log) {
+        if (!recording) {
+            return;
+        }
+        Path file = logs.resolve(log.fileName());
+        try {
+            Files.write(file, log.bytes());
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+        Disk.settle(file);
+        bytes += log.bytes().length;
+    }
+}

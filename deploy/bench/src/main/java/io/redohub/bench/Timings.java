@@ -1,0 +1,18 @@
+package io.redohub.bench;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The timings of one thing, a run each. */
+final class Timings {
+    private final List<Double> seconds = new ArrayList<>();
+
+    void add(double timing) {
+        seconds.add(timing);
+    }
+
+    double median() {
+        List<Double> sorted = seconds.stream().sorted().toList();
+        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+    }
+}

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Sourced by the commands beside it, which set $root to the checkout and $module to the Maven module that they run.
+# Builds that module if a source file is newer than its last build. Its libraries are then listed in $out/classpath.
+out=$root/$module/target
+
+is_built() {
+  [ -f "$out/classpath" ] && [ -z "$(
+    find "$root/pom.xml" "$root/proto" "$root/hub" "$root/agent" "$root/deploy" \
+      \( -name target ! -path "$root/*/src/*" -o -path "$root/*/src/test" \) -prune -o \
+      \( -name pom.xml -o -path "$root/*/src/main/*" \) -newer "$out/classpath" -print -quit
+  )" ]
+}
+
+# Several commands may start at once. One builds, and the others wait for it, whichever module they need.
+build() {
+  local shared=$root/deploy/dist/target
+  local lock=$shared/build.pid
+  mkdir -p "$shared" "$out"
+  until ln -s $$ "$lock" 2>/dev/null; do
+    if holder=$(readlink "$lock"); then
+      kill -0 "$holder" 2>/dev/null || rm -f "$lock"
+    elif [ ! -w "$shared" ]; then
+      echo "redohub must be built, and $shared is not writable. Run it once as the checkout's owner." >&2
+      exit 1
+    fi
+    sleep 0.2
+  done
+  if ! is_built; then
+    echo "Building redohub. The first build downloads its libraries and takes a minute or two." >&2
+    if ! (cd "$root" && mvn -B -q -Dquick -Dmaven.test.skip -pl "$module" -am package) >"$out/build.log" 2>&1 </dev/null; then
+      tail -n 30 "$out/build.log" >&2
+      echo "The build failed. It needs a JDK of version 17 or later, and Maven 3.8 or later." >&2
+      rm -f "$lock"
+      exit 1
+    fi
+  fi
+  rm -f "$lock"
+}
+
+is_built || build
