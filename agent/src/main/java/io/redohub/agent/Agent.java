@@ -1,18 +1,16 @@
 package io.redohub.agent;
 
-import io.redohub.proto.runtime.Futures;
-
 import io.redohub.agent.apply.AgentSettings;
 import io.redohub.agent.apply.Applier;
 import io.redohub.agent.link.TlsDialler;
 import io.redohub.agent.target.Target;
 import io.redohub.proto.runtime.DutyThread;
+import io.redohub.proto.runtime.Futures;
 import io.redohub.proto.wire.JoinFile;
 import io.redohub.proto.wire.NettyLink;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /** A running agent: a thread for its logic, one for calls to the target, and one for the network. */
 public final class Agent implements AutoCloseable {

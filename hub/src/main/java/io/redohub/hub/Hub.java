@@ -1,8 +1,5 @@
 package io.redohub.hub;
 
-import java.util.concurrent.Executor;
-import io.redohub.proto.runtime.Futures;
-
 import io.redohub.hub.admin.AdminServer;
 import io.redohub.hub.journal.ChronicleJournal;
 import io.redohub.hub.journal.Journal;
@@ -24,6 +21,7 @@ import io.redohub.proto.model.Failure;
 import io.redohub.proto.runtime.DataFolder;
 import io.redohub.proto.runtime.Duty;
 import io.redohub.proto.runtime.DutyThread;
+import io.redohub.proto.runtime.Futures;
 import io.redohub.proto.runtime.HostPort;
 import io.redohub.proto.wire.JoinFile;
 import java.io.IOException;
@@ -34,8 +32,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,7 +84,12 @@ public final class Hub implements AutoCloseable {
         Source source = new OracleSource(dictionary, logs, emptySpill(folder), readAhead, System::nanoTime);
         Journal journal = own(new ChronicleJournal(folder.subfolder("journal")));
         CaptureStream stream = own(new CaptureStream(
-                source, journal, new SqliteStreamStore(state), sites, new CaptureStream.Writing(ownThread("journal")), System::nanoTime));
+                source,
+                journal,
+                new SqliteStreamStore(state),
+                sites,
+                new CaptureStream.Writing(ownThread("journal")),
+                System::nanoTime));
         sites.headMoved(stream.head().position());
         stream.onNewHead(() -> sites.headMoved(stream.head().position()));
         LOG.info(

@@ -1,7 +1,5 @@
 package io.redohub.agent.apply;
 
-import io.redohub.proto.runtime.Futures;
-
 import static java.util.Objects.requireNonNull;
 
 import io.redohub.agent.batch.Batch;
@@ -17,6 +15,7 @@ import io.redohub.agent.target.WrongTarget;
 import io.redohub.proto.model.Catalog;
 import io.redohub.proto.model.Failure;
 import io.redohub.proto.runtime.Duty;
+import io.redohub.proto.runtime.Futures;
 import io.redohub.proto.wire.Block;
 import io.redohub.proto.wire.message.Progress;
 import io.redohub.proto.wire.message.Welcome;

@@ -1,11 +1,10 @@
 package io.redohub.agent.apply;
 
-import io.redohub.proto.runtime.Futures;
-
 import static java.util.Objects.requireNonNull;
 
 import io.redohub.agent.target.SiteState;
 import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.Futures;
 import io.redohub.proto.wire.Link;
 import io.redohub.proto.wire.message.AgentMessage;
 import io.redohub.proto.wire.message.Credit;

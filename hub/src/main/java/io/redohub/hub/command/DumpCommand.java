@@ -1,7 +1,5 @@
 package io.redohub.hub.command;
 
-import io.redohub.proto.runtime.Futures;
-
 import static java.util.Objects.requireNonNull;
 
 import io.redohub.hub.redo.RedoReader;
@@ -14,6 +12,7 @@ import io.redohub.hub.source.oracle.Dictionary;
 import io.redohub.hub.source.oracle.DictionaryFile;
 import io.redohub.proto.model.Failure;
 import io.redohub.proto.runtime.DataFolder;
+import io.redohub.proto.runtime.Futures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

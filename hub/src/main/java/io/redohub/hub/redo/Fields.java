@@ -20,6 +20,26 @@ final class Fields {
         }
     }
 
+    /** Views {@code fieldCount} fields that start at {@code start}, with their lengths at {@code table}; returns their end. */
+    long wrap(RedoBytes source, int table, int fieldCount, int start) {
+        clear(source, fieldCount);
+        int[] fieldOffsets = offsets;
+        int[] fieldLengths = lengths;
+        long next = start;
+        for (int i = 0; i < fieldCount; i++) {
+            int length = source.u16(table + 2 * i);
+            fieldOffsets[i] = (int) next;
+            fieldLengths[i] = length;
+            next += padded(length);
+        }
+        count = fieldCount;
+        return next;
+    }
+
+    static int padded(int length) {
+        return (length + 3) & ~3;
+    }
+
     void add(int offset, int length) {
         offsets[count] = offset;
         lengths[count++] = length;

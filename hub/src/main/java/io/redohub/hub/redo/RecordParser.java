@@ -69,6 +69,7 @@ final class RecordParser {
 
     /** In-memory undo puts a transaction's row vectors and its end before its undos, so ends take a second pass. */
     private void apply(int containerUid) {
+        boolean ends = false;
         for (int i = 0; i < count; i++) {
             Vector vector = vectors[i];
             if (vector.layer() == Vector.TRANSACTION_LAYER && !vector.isEncrypted()) {
@@ -76,17 +77,18 @@ final class RecordParser {
                     case Vector.BEGIN -> begin(vector);
                     case Vector.UNDO -> undo(i);
                     case Vector.UNDO_APPLIED, Vector.FIRST_UNDO_APPLIED -> rollBackChange(i);
+                    case Vector.END -> ends = true;
                     default -> {}
                 }
             }
         }
         for (int i = 0; i < count; i++) {
             Vector vector = vectors[i];
-            if (vector.layer() >= Vector.ROW_LAYER && !vector.isPaired()) {
+            if (UndecodedDetector.looksAt(vector.layer()) && !vector.isPaired()) {
                 detector.inspect(vector, scn, log);
             }
         }
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; ends && i < count; i++) {
             if (vectors[i].opcode() == Vector.END) {
                 end(vectors[i], containerUid);
             }

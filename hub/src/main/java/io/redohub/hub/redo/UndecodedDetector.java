@@ -23,6 +23,11 @@ final class UndecodedDetector {
         this.transactions = transactions;
     }
 
+    /** Rows, direct loads, markers and LOBs. Most other redo is about indexes and space. */
+    static boolean looksAt(int layer) {
+        return layer == Vector.ROW_LAYER || layer == 19 || layer == 24 || layer == 26;
+    }
+
     /** Looks at a vector that no undo has claimed. */
     void inspect(Vector vector, long scn, LogId log) {
         Fields fields = vector.fields();

@@ -32,7 +32,7 @@ final class Vector {
     int wrap(RedoBytes source, int at, int limit, boolean hasContainers) {
         int table = at + (hasContainers ? 32 : 24);
         int tableLength = table + 2 > limit ? 0 : source.u16(table);
-        int next = table + padded(tableLength);
+        int next = table + Fields.padded(tableLength);
         if (tableLength < 2 || next > limit) {
             throw overrun();
         }
@@ -41,25 +41,15 @@ final class Vector {
         opcode = source.u8(at) << 8 | source.u8(at + 1);
         container = hasContainers ? source.u16(at + 24) : 0;
         paired = false;
-        int count = tableLength / 2 - 1;
-        fields.clear(source, count);
-        for (int i = 1; i <= count && next <= limit; i++) {
-            int length = source.u16(table + 2 * i);
-            fields.add(next, length);
-            next += padded(length);
-        }
-        if (next > limit) {
+        long end = fields.wrap(source, table + 2, tableLength / 2 - 1, next);
+        if (end > limit) {
             throw overrun();
         }
-        return next;
+        return (int) end;
     }
 
     private static UndecodableException overrun() {
         return UndecodableException.malformed("a change vector runs past the end of its record");
-    }
-
-    private static int padded(int length) {
-        return (length + 3) & ~3;
     }
 
     int opcode() {

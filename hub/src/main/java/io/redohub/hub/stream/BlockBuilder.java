@@ -1,14 +1,11 @@
 package io.redohub.hub.stream;
 
-import java.util.Arrays;
-import java.util.function.BiConsumer;
-
-import io.redohub.hub.journal.Journal;
 import io.redohub.hub.source.StreamSink;
 import io.redohub.proto.model.ByteSink;
 import io.redohub.proto.model.EntryWriter;
-import io.redohub.proto.wire.Block;
 import io.redohub.proto.wire.BlockHeader;
+import java.util.Arrays;
+import java.util.function.BiConsumer;
 
 /**
  * Cuts a capture's entries into blocks. A block ends at a position wherever it can. A position too large for one block
@@ -29,7 +26,6 @@ final class BlockBuilder implements StreamSink {
 
     /** How much of the buffer ends with a position. */
     private int wholeBytes;
-
 
     /** {@code journal} is given each block's header and entries. */
     BlockBuilder(BiConsumer<BlockHeader, byte[]> journal, BlockHeader head, int catalog, int blockBytes) {

@@ -1,18 +1,19 @@
 package io.redohub.hub.stream;
 
-import io.redohub.proto.wire.Block;
-import io.redohub.proto.wire.BlockHeader;
+import static java.util.Objects.requireNonNull;
+
+import io.redohub.hub.journal.Journal;
 import io.redohub.hub.source.Capture;
 import io.redohub.hub.source.CaptureReport;
-import java.util.concurrent.CompletableFuture;
-import io.redohub.proto.model.Failure;
-import io.redohub.proto.runtime.Futures;
-import io.redohub.hub.journal.Journal;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.redohub.hub.source.RestartPoint;
 import io.redohub.hub.source.Source;
-import static java.util.Objects.requireNonNull;
+import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.Futures;
+import io.redohub.proto.wire.Block;
+import io.redohub.proto.wire.BlockHeader;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One capture, from the journal's head until it fails or is closed. */
 final class CaptureRun implements AutoCloseable {
@@ -27,7 +28,13 @@ final class CaptureRun implements AutoCloseable {
     private long committedNumber;
     private volatile @Nullable CaptureReport report;
 
-    CaptureRun(Source source, Journal journal, StreamStore store, int catalog, CaptureStream.Writing writing, Runnable onNewHead) {
+    CaptureRun(
+            Source source,
+            Journal journal,
+            StreamStore store,
+            int catalog,
+            CaptureStream.Writing writing,
+            Runnable onNewHead) {
         this.journal = journal;
         this.store = store;
         this.onNewHead = onNewHead;

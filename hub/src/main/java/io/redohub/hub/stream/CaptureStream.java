@@ -1,13 +1,9 @@
 package io.redohub.hub.stream;
 
-import java.util.concurrent.Executor;
-
 import static java.util.Objects.requireNonNull;
 
 import io.redohub.hub.journal.Journal;
-import io.redohub.hub.source.Capture;
 import io.redohub.hub.source.CaptureReport;
-import io.redohub.hub.source.RestartPoint;
 import io.redohub.hub.source.Source;
 import io.redohub.hub.source.SourceRewound;
 import io.redohub.proto.model.Catalog;
@@ -17,6 +13,7 @@ import io.redohub.proto.wire.BlockHeader;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

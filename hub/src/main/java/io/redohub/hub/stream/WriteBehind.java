@@ -1,10 +1,10 @@
 package io.redohub.hub.stream;
 
-import java.util.ArrayDeque;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import java.util.concurrent.Executor;
 import io.redohub.proto.runtime.Futures;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /**
  * Runs a stream's compressing, writing and forcing in order, off the capture thread and only a little behind it. Once a
@@ -26,7 +26,8 @@ final class WriteBehind {
     CompletableFuture<Void> submit(Runnable step) {
         last = last.thenRunAsync(step, executor);
         waiting.add(last);
-        while (!waiting.isEmpty() && (waiting.size() > MOST_WAITING || waiting.element().isDone())) {
+        while (!waiting.isEmpty()
+                && (waiting.size() > MOST_WAITING || waiting.element().isDone())) {
             Futures.join(waiting.remove());
         }
         return last;

@@ -110,7 +110,8 @@ public abstract class CaptureFixture {
                 Runnable::run,
                 () -> now);
         sites = new Sites(stores, () -> now);
-        stream = new CaptureStream(source, journal, stores, sites, new CaptureStream.Writing(Runnable::run, blockBytes), () -> now);
+        stream = new CaptureStream(
+                source, journal, stores, sites, new CaptureStream.Writing(Runnable::run, blockBytes), () -> now);
         capture();
     }
 

@@ -6,10 +6,8 @@ import io.redohub.proto.model.Image;
 import io.redohub.proto.model.Inexact;
 import io.redohub.proto.postgres.PostgresValues;
 import java.time.DateTimeException;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
+import java.time.LocalDate;
 import java.util.HexFormat;
-import org.jspecify.annotations.Nullable;
 
 /**
  * DATE and TIMESTAMP, to a timestamp that shows the same year, month, day and time.
@@ -20,9 +18,15 @@ import org.jspecify.annotations.Nullable;
 public final class TimestampDecoder implements ValueDecoder {
     private static final int DATE_LENGTH = 7;
     private static final int FRACTION_LENGTH = 11;
+    private static final long NO_DAY = Long.MIN_VALUE;
 
     /** How many nanoseconds the column's last digit is worth. */
     private final int step;
+
+    /** A column's dates tend to repeat, and the calendar is slow. Four zero bytes are no date. */
+    private int latestDate;
+
+    private long latestDay = NO_DAY;
 
     /** {@code fractionDigits} is Oracle's, from 0 to 9. */
     public TimestampDecoder(int fractionDigits) {
@@ -38,13 +42,16 @@ public final class TimestampDecoder implements ValueDecoder {
         if (nanos % step != 0) {
             throw BadValueException.holds("a time with more fraction digits than its type allows");
         }
-        LocalDateTime time = read(stored, offset);
-        if (time == null) {
+        long day = epochDay(stored, offset);
+        int hour = stored[offset + 4] - 1;
+        int minute = stored[offset + 5] - 1;
+        int second = stored[offset + 6] - 1;
+        if (day == NO_DAY || (hour | minute | second) < 0 || hour > 23 || minute > 59 || second > 59) {
             String hex = HexFormat.of().formatHex(stored, offset, offset + length);
             Image.putInexact(out, new Inexact(Inexact.Reason.INVALID_DATE, hex, null));
             return;
         }
-        long micros = (time.toEpochSecond(ZoneOffset.UTC) - PostgresValues.EPOCH_DAY * 86_400) * 1_000_000;
+        long micros = ((((day - PostgresValues.EPOCH_DAY) * 24 + hour) * 60 + minute) * 60 + second) * 1_000_000;
         if (nanos % 1_000 == 0) {
             Image.startValue(out, 8);
             out.putLong(micros + nanos / 1_000);
@@ -53,29 +60,33 @@ public final class TimestampDecoder implements ValueDecoder {
         // Cut rather than rounded, so that the nearest value never falls on another day.
         byte[] nearest = new byte[8];
         BigEndian.setLong(nearest, 0, micros + nanos / 1_000);
-        Image.putInexact(
-                out, new Inexact(Inexact.Reason.NANOSECONDS, PostgresValues.text(time.withNano(nanos)), nearest));
+        String exact = PostgresValues.text(PostgresValues.timestamp(nearest, 0).withNano(nanos));
+        Image.putInexact(out, new Inexact(Inexact.Reason.NANOSECONDS, exact, nearest));
     }
 
-    /** Null for what Oracle can store and PostgreSQL cannot: month 13, year 0, or a Julian 29 February 1500. */
-    private static @Nullable LocalDateTime read(byte[] stored, int at) {
+    private long epochDay(byte[] stored, int at) {
+        int date = BigEndian.getInt(stored, at);
+        if (date != latestDate) {
+            latestDate = date;
+            latestDay = calendarDay(stored, at);
+        }
+        return latestDay;
+    }
+
+    /** {@link #NO_DAY} for what Oracle can store and PostgreSQL cannot: month 13, year 0, a Julian 29 February 1500. */
+    private static long calendarDay(byte[] stored, int at) {
         int century = (stored[at] & 0xff) - 100;
         int yearOfCentury = (stored[at + 1] & 0xff) - 100;
         int year = 100 * century + yearOfCentury;
         if (year == 0 || year < -4712 || year > 9999 || Math.abs(yearOfCentury) > 99 || century * yearOfCentury < 0) {
-            return null;
+            return NO_DAY;
         }
         try {
             // Oracle has no year 0, and ISO calls 1 BC that.
-            return LocalDateTime.of(
-                    year < 0 ? year + 1 : year,
-                    stored[at + 2],
-                    stored[at + 3],
-                    stored[at + 4] - 1,
-                    stored[at + 5] - 1,
-                    stored[at + 6] - 1);
+            return LocalDate.of(year < 0 ? year + 1 : year, stored[at + 2], stored[at + 3])
+                    .toEpochDay();
         } catch (DateTimeException invalid) {
-            return null;
+            return NO_DAY;
         }
     }
 }

@@ -14,6 +14,9 @@ public final class Futures {
         try {
             return work.join();
         } catch (CompletionException wrapped) {
+            if (wrapped.getCause() instanceof Error fatal) {
+                throw fatal;
+            }
             throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
         }
     }

@@ -51,7 +51,8 @@ final class HubProcess {
                 Runnable::run,
                 clock);
         sites = new Sites(disk.sites(), clock);
-        stream = new CaptureStream(source, disk, disk, sites, new CaptureStream.Writing(Runnable::run, settings.blockBytes()), clock);
+        stream = new CaptureStream(
+                source, disk, disk, sites, new CaptureStream.Writing(Runnable::run, settings.blockBytes()), clock);
         sites.headMoved(stream.head().position());
         stream.onNewHead(() -> sites.headMoved(stream.head().position()));
         capture = new Poller(env, CAPTURE_DELAY, CAPTURE_IDLE_WAIT, pollCapture);

@@ -1,18 +1,16 @@
 package io.redohub.hub.redo.log;
 
 import io.redohub.proto.runtime.Futures;
-
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Reads, checks and sorts the next batch on another core while the caller parses this one. */
 public final class ReadAhead implements AutoCloseable {
     /** Enough that neither side waits for the other when one of them pauses briefly. */
-    private static final int DEPTH = 4;
+    private static final int DEPTH = 6;
 
     private record Read(RecordBatch batch, CompletableFuture<Boolean> filled) {}
 

@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Whole LWNs of one log: their records joined across block ends, and listed in change order. It is reused. */
 public final class RecordBatch {
-    /** Small enough to stay in a processor's cache between being filled and being parsed. */
-    static final int TARGET_BYTES = 512 << 10;
+    /** Large enough that handing batches from one thread to another costs little. */
+    static final int TARGET_BYTES = 2 << 20;
 
-    static final int USUAL_CAPACITY = 4 * TARGET_BYTES;
+    static final int USUAL_CAPACITY = 2 * TARGET_BYTES;
 
-    private RedoBytes bytes = new RedoBytes(new byte[USUAL_CAPACITY], false);
+    private RedoBytes bytes = new RedoBytes(new byte[0], false);
     private int size;
     private final IntArrayList records = new IntArrayList();
     private final LongArrayList keys = new LongArrayList();
@@ -28,7 +28,7 @@ public final class RecordBatch {
     private boolean endsLog;
 
     void reset(LogHeader header) {
-        byte[] array = bytes.array().length > USUAL_CAPACITY ? new byte[USUAL_CAPACITY] : bytes.array();
+        byte[] array = bytes.array().length > USUAL_CAPACITY ? new byte[0] : bytes.array();
         bytes = new RedoBytes(array, header.bigEndian());
         size = 0;
         records.clear();
@@ -42,7 +42,8 @@ public final class RecordBatch {
 
     void makeRoom(int count) {
         if (size + count > bytes.array().length) {
-            bytes = new RedoBytes(Arrays.copyOf(bytes.array(), size + count), bytes.isBigEndian());
+            int capacity = size + count + Math.min(size, TARGET_BYTES / 2);
+            bytes = new RedoBytes(Arrays.copyOf(bytes.array(), capacity), bytes.isBigEndian());
         }
     }
 
@@ -66,7 +67,8 @@ public final class RecordBatch {
         System.arraycopy(order.elements(), from, sortSpace, from, to - from);
         // Stable, since records with equal keys count in file order; and it only merges runs that are sorted already.
         long[] key = keys.elements();
-        IntArrays.mergeSort(order.elements(), from, to, (left, right) -> Long.compare(key[left], key[right]), sortSpace);
+        IntArrays.mergeSort(
+                order.elements(), from, to, (left, right) -> Long.compare(key[left], key[right]), sortSpace);
         lwnEnds.add(to);
         lwnScns.add(from == to ? scn : Math.min(scn, bytes.recordScn(record(from))));
     }
