@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /** A new hub for one input, perhaps with one site, and the spans of their work that the benchmarks time. */
 final class Pipeline implements AutoCloseable {
     private static final String SITE = "site";
+    private static final int COUNT_GRACE_SECONDS = 5;
 
     private final Redo redo;
     private final Lab.Scratch folder;
@@ -105,10 +106,15 @@ final class Pipeline implements AutoCloseable {
 
     private double awaitJournal(Stopwatch watch) {
         double seconds = await(watch, "capture", this::isAtEnd);
-        // Asked anew, since the hub may publish a position a moment before the count that goes with it.
-        long captured = deployment.status().orElseThrow().at("/capture/changes").asLong();
-        WrongResult.unlessEqual("Row changes that the hub captured", captured, redo.changes());
+        // The hub may publish a position a moment before the count that goes with it.
+        Stopwatch grace = new Stopwatch();
+        grace.secondsUntil("the count", () -> captured() >= redo.changes() || grace.seconds() > COUNT_GRACE_SECONDS);
+        WrongResult.unlessEqual("Row changes that the hub captured", captured(), redo.changes());
         return seconds;
+    }
+
+    private long captured() {
+        return deployment.status().orElseThrow().at("/capture/changes").asLong();
     }
 
     private double awaitSite(Stopwatch watch) {

@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 /** Measures from when it is made. */
 final class Stopwatch {
     /** Short beside what is timed, and long enough that asking takes little from it. */
-    private static final Duration POLL_PAUSE = Duration.ofMillis(20);
+    private static final Duration POLL_PAUSE = Duration.ofMillis(50);
 
     private static final Duration LIMIT = Duration.ofMinutes(30);
 
