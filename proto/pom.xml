@@ -25,6 +25,12 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-protobuf</artifactId>
     </dependency>
+    <!-- Netty uses BoringSSL where this has a build of it. The JDK's ciphers are slow until they have been compiled. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-boringssl-static</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>at.yawk.lz4</groupId>
       <artifactId>lz4-java</artifactId>
