@@ -247,6 +247,30 @@ class TransactionCaptureTest extends CaptureFixture {
     }
 
     @Test
+    void itsLogsAreAskedForThoughItIsIdleAtTheDictionarysScn() throws IOException {
+        beginBeforeTheDictionary();
+        Files.delete(log(6));
+
+        start();
+
+        assertThat(stream.status().capture().oldestLogNeeded()).isEqualTo(1);
+    }
+
+    @Test
+    void earlierLogsThatArriveAfterLaterOnesAreGoneBackFor() throws IOException {
+        beginBeforeTheDictionary();
+        Path early = Files.move(log(1), folder.resolve("early"));
+        Path last = Files.move(log(6), folder.resolve("last"));
+        start();
+
+        Files.move(early, redo().resolve("early"));
+        Files.move(last, redo().resolve("last"));
+        capture();
+
+        assertJournalMatchesSource();
+    }
+
+    @Test
     void withoutThoseLogsTheFloorRisesUntilTheyAreSupplied() throws IOException {
         long scn = beginBeforeTheDictionary();
         Path firstLog = log(1);

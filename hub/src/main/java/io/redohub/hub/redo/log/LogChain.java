@@ -29,7 +29,7 @@ public final class LogChain implements AutoCloseable {
     private long retryAt;
     private volatile @Nullable String obstacle;
 
-    /** Starts at the log {@code start} or, if that is null, at the log that holds {@code startScn}. */
+    /** Starts at the log {@code start} or, if that is null, at the earliest that leads to {@code startScn}. */
     public LogChain(
             Supplier<LogInventory> inventory, long dbid, @Nullable LogId start, long startScn, LongSupplier nanoTime) {
         this.inventory = inventory;
@@ -84,7 +84,7 @@ public final class LogChain implements AutoCloseable {
             obstacle = picker.whyNoFirst(startScn);
             return List.of();
         }
-        picker.checkHistory(current);
+        picker.checkHistory(current, startScn);
         List<ArchivedLog> copies = picker.copies(current);
         if (copies.isEmpty()) {
             obstacle = picker.whyMissing(current, lastModified);

@@ -15,10 +15,10 @@ public record LogInventory(List<ArchivedLog> logs, List<Unusable> unusable) {
     public record Unusable(long modified, String problem) {}
 
     /**
-     * The log up to {@code steps} before {@code first}, as far back as an unbroken chain reaches. Empty if there is no
+     * The earliest log from which an unbroken chain leads to {@code first}. Empty if there is no
      * earlier log, or if one between {@code first} and {@code throughSequence} is gone, so that reading could not catch up.
      */
-    public Optional<LogId> before(long dbid, LogId first, int steps, long throughSequence) {
+    public Optional<LogId> before(long dbid, LogId first, long throughSequence) {
         Map<LogId, LogHeader> bySuccessor = new HashMap<>();
         Map<LogId, LogHeader> byId = new HashMap<>();
         for (ArchivedLog log : logs) {
@@ -35,7 +35,7 @@ public record LogInventory(List<ArchivedLog> logs, List<Unusable> unusable) {
             id = header.successor();
         }
         LogId earliest = first;
-        for (int step = 0; step < steps && bySuccessor.containsKey(earliest); step++) {
+        while (bySuccessor.containsKey(earliest)) {
             earliest = bySuccessor.get(earliest).id();
         }
         return earliest.equals(first) ? Optional.empty() : Optional.of(earliest);

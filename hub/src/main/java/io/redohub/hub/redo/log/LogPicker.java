@@ -51,7 +51,11 @@ final class LogPicker {
         }
     }
 
-    /** The log from which every commit after {@code scn} can be read, in the incarnation that was current then. */
+    /**
+     * The log from which to read every commit after {@code scn}, in the incarnation that was current then. It is the
+     * earliest that leads there: a transaction that is open and idle shows only in the log in which it began, and
+     * unless that is read, the operator would be told that it is not needed.
+     */
     Optional<LogId> first(long scn) {
         long incarnation = own.stream()
                 .mapToLong(log -> log.header().id().resetlogsScn())
@@ -63,11 +67,12 @@ final class LogPicker {
                 .filter(log -> log.id().resetlogsScn() == incarnation)
                 .filter(log -> log.id().lowScn() <= scn + 1 && scn < log.nextScn())
                 .map(LogHeader::id)
-                .findFirst();
+                .findFirst()
+                .map(holder -> inventory.before(dbid, holder, holder.sequence()).orElse(holder));
     }
 
     /** Throws if the logs on hand show that following one thread of one incarnation would lose or invent changes. */
-    void checkHistory(LogId next) {
+    void checkHistory(LogId next, long startScn) {
         for (ArchivedLog log : own) {
             LogId id = log.header().id();
             if (id.resetlogsId() != next.resetlogsId()) {
@@ -75,7 +80,7 @@ final class LogPicker {
                 if (id.resetlogsId() > next.resetlogsId()) {
                     throw new NewIncarnation(log);
                 }
-            } else if (id.thread() != next.thread() && log.header().nextScn() > next.lowScn()) {
+            } else if (id.thread() != next.thread() && log.header().nextScn() > Math.max(next.lowScn(), startScn + 1)) {
                 throw new Failure(
                         "The log " + log.file() + " is of redo thread " + id.thread() + ", and others are of thread "
                                 + next.thread() + ": the source is a RAC database.",

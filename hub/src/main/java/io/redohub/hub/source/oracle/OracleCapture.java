@@ -38,9 +38,6 @@ final class OracleCapture implements Capture {
     private @Nullable LogId startLog;
     private @Nullable LogId earliestLog;
 
-    /** How many logs to go back when a begin is missing. It doubles, so that the rereading stays linear. */
-    private int stepsBack = 1;
-
     private long commitScn;
     private long transactions;
     private long changes;
@@ -103,7 +100,8 @@ final class OracleCapture implements Capture {
 
     private void beginIncomplete(Transaction transaction, StreamSink sink) {
         LogId earliest = requireNonNull(earliestLog());
-        Optional<LogId> earlier = source.logBefore(earliest, stepsBack, currentLog());
+        // Logs that are being copied in bulk can arrive in any order.
+        Optional<LogId> earlier = source.logBefore(earliest, currentLog());
         String xid = Xid.text(transaction.xid());
         if (earlier.isEmpty()) {
             LOG.warn(
@@ -120,7 +118,6 @@ final class OracleCapture implements Capture {
                 "Going back to log sequence {} for the start of transaction {}.",
                 earlier.get().sequence(),
                 xid);
-        stepsBack *= 2;
         startLog = earlier.get();
         earliestLog = startLog;
         reader.close();

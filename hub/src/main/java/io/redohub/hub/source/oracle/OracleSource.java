@@ -95,12 +95,12 @@ public final class OracleSource implements Source {
     @Override
     public Optional<RestartPoint> reachFurtherBack(RestartPoint latest, long origin) {
         Place place = Place.of(latest);
-        return logBefore(place.earliest(), Integer.MAX_VALUE, place.log()).map(log -> new Place(log, log).at(origin));
+        return logBefore(place.earliest(), place.log()).map(log -> new Place(log, log).at(origin));
     }
 
-    /** The log up to {@code steps} before {@code first}, if all from there to {@code through} are on hand. */
-    Optional<LogId> logBefore(LogId first, int steps, LogId through) {
-        return logs.get().before(dictionary.dbid(), first, steps, through.sequence());
+    /** The earliest log before {@code first}, if all from there to {@code through} are on hand. */
+    Optional<LogId> logBefore(LogId first, LogId through) {
+        return logs.get().before(dictionary.dbid(), first, through.sequence());
     }
 
     RedoReader read(@Nullable LogId from, long position) {
