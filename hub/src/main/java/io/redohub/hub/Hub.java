@@ -75,6 +75,15 @@ public final class Hub implements AutoCloseable {
     private DutyThread start(Settings settings) {
         Dictionary dictionary = DictionaryFile.read(settings.dictionary());
         RedoFolder logs = new RedoFolder(settings.redo(), System::nanoTime);
+        if (DataFolder.isOf("hub", settings.redo())
+                || settings.redo()
+                        .toAbsolutePath()
+                        .normalize()
+                        .equals(settings.data().toAbsolutePath().normalize())) {
+            throw new Failure(
+                    "The redo folder " + settings.redo() + " is also a hub's data folder.",
+                    "Give --data a folder of its own.");
+        }
         DataFolder folder = own(DataFolder.lock(settings.data(), "hub"));
         folder.write(PID_FILE, Long.toString(ProcessHandle.current().pid()));
 
@@ -93,10 +102,10 @@ public final class Hub implements AutoCloseable {
         sites.headMoved(stream.head().position());
         stream.onNewHead(() -> sites.headMoved(stream.head().position()));
         LOG.info(
-                "Capturing {} tables of {} after position {}.",
-                source.tables().size(),
+                "Capturing {} after position {}. Tables: {}.",
                 source.identity(),
-                stream.head().position());
+                stream.head().position(),
+                source.tables().size());
 
         // One look at the logs comes before any site is served, since it may show that the journal's end is void.
         stream.poll();

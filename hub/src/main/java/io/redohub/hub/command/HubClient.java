@@ -53,7 +53,7 @@ final class HubClient {
     @Nullable
     Path data;
 
-    @Option(names = "--admin", paramLabel = "URL", description = "Without --data: the hub's admin port.")
+    @Option(names = "--admin", paramLabel = "URL", description = "In place of --data: the hub's admin port.")
     @Nullable
     String admin;
 
@@ -79,7 +79,8 @@ final class HubClient {
             try {
                 return callOnce(method, path, body);
             } catch (Unreachable unreachable) {
-                Duration patience = data == null ? Duration.ZERO : isRunning(data) ? START_TIMEOUT : LAUNCH_TIMEOUT;
+                Path local = localFolder();
+                Duration patience = local == null ? Duration.ZERO : isRunning(local) ? START_TIMEOUT : LAUNCH_TIMEOUT;
                 if (System.nanoTime() - start >= patience.toNanos()) {
                     throw unreachable;
                 }
@@ -152,8 +153,13 @@ final class HubClient {
         }
     }
 
+    /** A config file may give both {@code data} and {@code admin}, as a hub's own does. What was typed wins. */
+    private @Nullable Path localFolder() {
+        return requireNonNull(command).commandLine().getParseResult().hasMatchedOption("--admin") ? null : data;
+    }
+
     private String baseUrl() {
-        if (data != null) {
+        if (data != null && localFolder() != null) {
             if (!Files.exists(data.resolve(AdminServer.URL_FILE)) && (Files.isReadable(data) || !Files.exists(data))) {
                 throw new Unreachable(
                         "No hub has run on the data folder " + data + ".",
@@ -168,12 +174,11 @@ final class HubClient {
     }
 
     private String token() {
-        String token = data != null
-                ? read(data.resolve(AdminServer.TOKEN_FILE))
-                : tokenFile != null
-                        ? read(tokenFile)
-                        : Objects.requireNonNullElse(System.getenv(TOKEN_VARIABLE), "")
-                                .strip();
+        Path local = localFolder();
+        Path file = local == null ? tokenFile : local.resolve(AdminServer.TOKEN_FILE);
+        String token = file != null
+                ? read(file)
+                : Objects.requireNonNullElse(System.getenv(TOKEN_VARIABLE), "").strip();
         if (!token.matches("\\p{Graph}+")) {
             throw usage("Give the hub's admin token, and nothing else, in --token-file or $" + TOKEN_VARIABLE + ".");
         }

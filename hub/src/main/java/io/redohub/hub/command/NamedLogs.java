@@ -49,6 +49,6 @@ final class NamedLogs {
         LogHeader first = logs.get(0).header();
         LogInventory inventory = new LogInventory(logs, List.of());
         LogChain chain = new LogChain(() -> inventory, first.dbid(), first.id(), 0, System::nanoTime);
-        return new RedoReader(new ReadAhead(chain, readAhead), scope, spill, 0);
+        return new RedoReader(new ReadAhead(chain, readAhead), scope, spill, 0, 0);
     }
 }

@@ -52,7 +52,7 @@ public final class StatusCommand implements Subcommand, Runnable {
         if (status.problem() != null) {
             out.println("          " + status.problem());
         }
-        for (CaptureReport.OpenTransaction open : capture.openWithChanges()) {
+        for (CaptureReport.OpenTransaction open : capture.oldestOpen()) {
             out.println("Open      " + open.xid() + " since SCN " + open.beginScn() + ", "
                     + Quantities.bytes(open.bytes())
                     + (open.spilledBytes() == 0 ? "" : " (" + Quantities.bytes(open.spilledBytes()) + " on disk)"));

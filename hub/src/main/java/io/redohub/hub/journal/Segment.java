@@ -2,6 +2,7 @@ package io.redohub.hub.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.redohub.proto.model.Failure;
 import io.redohub.proto.runtime.DataFolder;
 import io.redohub.proto.wire.Block;
 import java.io.IOException;
@@ -172,7 +173,8 @@ final class Segment {
 
     /** Reads by block number. */
     final class Cursor implements AutoCloseable {
-        private final ExcerptTailer tailer = acquire().createTailer();
+        private boolean acquired;
+        private @Nullable ExcerptTailer tailer;
         private long next = first;
 
         Segment segment() {
@@ -181,32 +183,53 @@ final class Segment {
 
         /** Empty if the block is missing or damaged. The queue has no checksums, and returns damage as it finds it. */
         Optional<Block> read(long number) {
+            byte[] sealed;
+            try {
+                sealed = document(number);
+            } catch (RuntimeException damagedStructure) {
+                // The queue has no exception of its own for a damaged header or index, but one for a file that it
+                // cannot use.
+                for (Throwable cause = damagedStructure; cause != null; cause = cause.getCause()) {
+                    if (cause instanceof IOException unusable && !(cause instanceof java.io.StreamCorruptedException)) {
+                        throw Failure.io("read the journal's folder " + folder, unusable);
+                    }
+                }
+                return Optional.empty();
+            }
+            return Block.open(sealed).filter(block -> block.header().number() == number);
+        }
+
+        private byte[] document(long number) {
+            if (tailer == null) {
+                close();
+                ChronicleQueue opened = acquire();
+                acquired = true;
+                tailer = opened.createTailer();
+            }
             boolean found = number == next || tailer.moveToIndex(CYCLES.toIndex(CYCLE, number - first));
             next = -1;
             try (DocumentContext document = tailer.readingDocument()) {
                 if (!found || !document.isPresent()) {
-                    return Optional.empty();
+                    return new byte[0];
                 }
                 Bytes<?> content = requireNonNull(document.wire()).bytes();
-                if (content.readRemaining() > LARGEST_BLOCK) {
-                    return Optional.empty();
-                }
-                byte[] sealed = new byte[(int) content.readRemaining()];
+                byte[] sealed = new byte[(int) Math.min(content.readRemaining(), LARGEST_BLOCK)];
                 content.read(sealed);
                 next = number + 1;
-                return Block.open(sealed).filter(block -> block.header().number() == number);
-            } catch (IllegalStateException
-                    | IllegalArgumentException
-                    | java.nio.BufferUnderflowException
-                    | java.nio.BufferOverflowException damagedHeader) {
-                return Optional.empty();
+                return sealed;
             }
         }
 
         @Override
         public void close() {
-            tailer.close();
-            release();
+            if (tailer != null) {
+                tailer.close();
+                tailer = null;
+            }
+            if (acquired) {
+                acquired = false;
+                release();
+            }
         }
     }
 }

@@ -118,7 +118,8 @@ final class ColumnParser {
         return (fields.u8(kdo, 26 + entry / 8) >> (entry % 8) & 1) != 0;
     }
 
-    private static int nextValue(Fields fields, int from) {
+    /** The first field from {@code from} on that is not empty. */
+    static int nextValue(Fields fields, int from) {
         int field = from;
         while (field < fields.count() && fields.length(field) == 0) {
             field++;

@@ -106,16 +106,12 @@ final class PieceParser {
         int operation = undo.operation();
         int redoFlags = redo == null ? 0 : redo.pieceFlags();
         Fields fields = undo.fields();
-        int header = columns.end(undo) + (undo.hasRowDependencies() ? 1 : 0);
-        while (header < fields.count() && fields.length(header) == 0) {
+        int header = ColumnParser.nextValue(fields, columns.end(undo));
+        if (undo.hasRowDependencies() && fields.length(header) < SHORT_HEADER) {
+            // The row's own SCN comes first.
             header++;
         }
         boolean logged = fields.length(header) >= SHORT_HEADER;
-        if (!logged && undo.hasRowDependencies() && fields.length(header - 1) >= SHORT_HEADER) {
-            // Not every operation on such a table has the row's SCN before its supplemental data.
-            logged = true;
-            header--;
-        }
         int kind = logged ? fields.u8(header, 0) : Piece.NOTHING;
         if (kind == CLUSTER_UPKEEP
                 || kind == ROW_LOCK

@@ -1,7 +1,6 @@
 package io.redohub.hub.redo;
 
 import io.redohub.hub.redo.log.LogHeader;
-import io.redohub.hub.redo.log.LogId;
 import io.redohub.hub.redo.log.RecordBatch;
 import io.redohub.hub.redo.log.RedoBytes;
 import io.redohub.proto.model.Failure;
@@ -30,7 +29,6 @@ final class RecordParser {
     private Vector[] vectors = {};
     private int count;
     private long scn;
-    private LogId log = new LogId(0, 0, 0, 0, 0);
     private boolean hasContainers;
 
     RecordParser(Scope scope, Transactions transactions) {
@@ -40,7 +38,7 @@ final class RecordParser {
     }
 
     void useLog(LogHeader header) {
-        log = header.id();
+        transactions.useLog(header.id());
         hasContainers = header.hasContainers();
         pieces.useVersion(header.compatible());
     }
@@ -51,7 +49,7 @@ final class RecordParser {
             split(bytes, record);
             apply(bytes.i32(record + 16));
         } catch (UndecodableException undecodable) {
-            transactions.report(scn, undecodable.on(Scope.NO_OBJECT), log);
+            transactions.report(scn, undecodable.on(Scope.NO_OBJECT));
         }
     }
 
@@ -85,7 +83,7 @@ final class RecordParser {
         for (int i = 0; i < count; i++) {
             Vector vector = vectors[i];
             if (UndecodedDetector.looksAt(vector.layer()) && !vector.isPaired()) {
-                detector.inspect(vector, scn, log);
+                detector.inspect(vector, vector.opcode() == Vector.DIRECT_BLOCK ? directLoadOwner() : null, scn);
             }
         }
         for (int i = 0; ends && i < count; i++) {
@@ -95,20 +93,31 @@ final class RecordParser {
         }
     }
 
+    /** A direct load has no undo, but its record may have a marker that names its transaction. */
+    private @Nullable Vector directLoadOwner() {
+        for (int i = 0; i < count; i++) {
+            if (vectors[i].opcode() == Vector.DIRECT_LOAD_OWNER) {
+                return vectors[i];
+            }
+        }
+        return null;
+    }
+
     private static long xidInUndoHeader(Vector vector) {
         Fields fields = vector.fields();
         return Xid.of(vector.undoSegment(), fields.u16(0, 0), Integer.toUnsignedLong(fields.i32(0, 4)));
     }
 
     private void begin(Vector vector) {
+        detector.sawContainer(vector.container());
         if (vector.container() != 0 && scope.contradicts(vector.container())) {
             throw new Failure(
                     "The logs are of a container database, and the dictionary names no container.",
                     "Add the \"container\" of its tables to the dictionary.");
         }
         // With sequence 0 it only moves a running transaction on to another undo block.
-        if (vector.fields().i32(0, 4) != 0) {
-            transactions.get(vector.container(), xidInUndoHeader(vector), scn, log);
+        if (vector.fields().i32(0, 4) != 0 && scope.mayUseUndoOf(vector.container())) {
+            transactions.begin(vector.container(), xidInUndoHeader(vector), scn);
         }
     }
 
@@ -148,19 +157,26 @@ final class RecordParser {
         int flags = fields.u16(1, 20);
         boolean laterPart = (flags & (SplitUndo.TAIL | SplitUndo.MIDDLE)) != 0;
         Vector redo = laterPart ? null : claimRowVector(index);
-        if (!scope.hasObject(objectId) || (flags & TEMPORARY_OBJECT) != 0 || (redo != null && redo.isEncrypted())) {
+        if ((flags & TEMPORARY_OBJECT) != 0) {
+            return;
+        }
+        if (!scope.hasObject(objectId)) {
+            if (redo != null) {
+                detector.inspectUnwanted(undo, redo, scn);
+            }
             return;
         }
         // Where undo is shared, only the row vector names the table's container.
         int container = redo == null ? undo.container() : redo.container();
-        boolean wanted = redo == null ? scope.mayBeChangedBy(container, 0) : scope.hasContainer(container);
+        boolean wanted = redo == null ? scope.mayUseUndoOf(container) : scope.hasContainer(container);
         if (!wanted && !scope.contradicts(container)) {
+            detector.sawInOtherContainer(objectId, container);
             if ((flags & SplitUndo.HEAD) != 0) {
-                transactions.get(undo.container(), fields.xid(0, 8), scn, null).takeSplitUndo();
+                transactions.get(undo.container(), fields.xid(0, 8), scn).takeSplitUndo();
             }
             return;
         }
-        Transaction transaction = transactions.get(undo.container(), fields.xid(0, 8), scn, null);
+        Transaction transaction = transactions.get(undo.container(), fields.xid(0, 8), scn);
         int heapBytes = transaction.heapBytes();
         try {
             if (!wanted) {

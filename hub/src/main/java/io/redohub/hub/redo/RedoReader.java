@@ -60,11 +60,11 @@ public final class RedoReader implements AutoCloseable {
 
     private boolean pauseDue;
 
-    /** Returns only what commits after {@code position}. Takes over {@code batches}. */
-    public RedoReader(ReadAhead batches, Scope scope, Spill spill, long position) {
+    /** Returns what commits after {@code position}, for a stream that started at {@code origin}. Takes over {@code batches}. */
+    public RedoReader(ReadAhead batches, Scope scope, Spill spill, long origin, long position) {
         this.batches = batches;
         this.position = position;
-        transactions = new Transactions(spill, position);
+        transactions = new Transactions(spill, origin, position);
         parser = new RecordParser(scope, transactions);
     }
 
@@ -191,7 +191,7 @@ public final class RedoReader implements AutoCloseable {
 
     /** The log from which another reader would find every commit after {@link #position()} whole. */
     public @Nullable LogId restartLog() {
-        return Stream.concat(Stream.of(log), transactions.all().map(Transaction::beginLog))
+        return Stream.concat(Stream.of(log), transactions.all().map(Transaction::firstLog))
                 .filter(Objects::nonNull)
                 .min(Comparator.comparingLong(LogId::sequence))
                 .orElse(null);

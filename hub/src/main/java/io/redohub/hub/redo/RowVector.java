@@ -25,6 +25,7 @@ final class RowVector {
     /** The bits of a piece's flag byte. */
     static final int CLUSTER_KEY = 0x80;
 
+    static final int CLUSTER_MEMBER = 0x40;
     static final int HEAD = 0x20;
     static final int FIRST = 0x08;
     static final int LAST = 0x04;
@@ -90,6 +91,10 @@ final class RowVector {
         return block;
     }
 
+    boolean isArray() {
+        return operation() == INSERT_ROWS || operation() == DELETE_ROWS || operation() == UPDATE_ROWS;
+    }
+
     /** How many rows this is about: one, unless it is an array operation. */
     int rowCount() {
         return switch (operation()) {
@@ -135,7 +140,8 @@ final class RowVector {
         }
         // The undo address follows the XID in a block's first change, and stands alone in later ones.
         int at = ((fields.u8(0, 1) & 0x08) == 0 ? 4 : 8) + (operation == 1 ? 8 : 0);
-        return fields.i32(0, at) == undo.block()
+        return fields.length(0) > at + 6
+                && fields.i32(0, at) == undo.block()
                 && fields.u16(0, at + 4) == undo.fields().u16(0, 16)
                 && fields.u8(0, at + 6) == undo.fields().u8(0, 18);
     }

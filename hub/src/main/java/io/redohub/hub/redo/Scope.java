@@ -54,6 +54,11 @@ public final class Scope {
         return !isEverything() && (id == 0) != (container == 0);
     }
 
+    /** Whether changes to this scope can have their undo in a container: its own or, where undo is shared, the root. */
+    boolean mayUseUndoOf(int undoContainer) {
+        return hasContainer(undoContainer) || undoContainer == ROOT;
+    }
+
     /**
      * Whether a transaction can have changed this scope, judging by its commit alone. Where undo is shared, a pluggable
      * database's commit is made in the root's undo, and only the record's container UID tells it from the root's own.

@@ -12,18 +12,21 @@ public final class Transaction {
 
     private final long xid;
     private final long beginScn;
-    private final @Nullable LogId beginLog;
+    private final LogId firstLog;
+    private final boolean whole;
+    private @Nullable Undecoded suspicion;
     private @Nullable PieceStack pieces;
     private @Nullable SplitUndo splitUndo;
     private List<Undecoded> notes = List.of();
     private long commitScn;
     private long commitTime;
 
-    /** {@code beginLog} is null if its begin was not read, and {@code beginScn} is then where it was first seen. */
-    Transaction(long xid, long beginScn, @Nullable LogId beginLog) {
+    /** If it is not {@code whole}, the SCN and log are where it was first seen. */
+    Transaction(long xid, long beginScn, LogId firstLog, boolean whole) {
         this.xid = xid;
         this.beginScn = beginScn;
-        this.beginLog = beginLog;
+        this.firstLog = firstLog;
+        this.whole = whole;
     }
 
     public long xid() {
@@ -36,12 +39,25 @@ public final class Transaction {
 
     /** False if it began before the first log that was read, so that some of its changes may be missing. */
     public boolean isWhole() {
-        return beginLog != null;
+        return whole;
     }
 
-    @Nullable
-    LogId beginLog() {
-        return beginLog;
+    LogId firstLog() {
+        return firstLog;
+    }
+
+    /** Something before the stream's start that named no transaction, and happened while this one was open. */
+    public @Nullable Undecoded suspicion() {
+        return suspicion;
+    }
+
+    void suspect(Undecoded what) {
+        suspicion = what;
+    }
+
+    /** Whether what was read of it is known to be all that it did. */
+    boolean isCertain() {
+        return whole && suspicion == null;
     }
 
     public long commitScn() {

@@ -39,9 +39,19 @@ final class Transactions implements AutoCloseable {
 
     private long latestCommitTime;
 
-    Transactions(Spill spill, long deliveredThrough) {
+    /** Where the stream started, which is not above {@link #deliveredThrough}. */
+    private final long origin;
+
+    private LogId log = new LogId(0, 0, 0, 0, 0);
+
+    Transactions(Spill spill, long origin, long deliveredThrough) {
+        this.origin = origin;
         this.spill = spill;
         this.deliveredThrough = deliveredThrough;
+    }
+
+    void useLog(LogId reading) {
+        log = reading;
     }
 
     /** Only one transaction at a time holds a slot of an undo segment. */
@@ -55,8 +65,16 @@ final class Transactions implements AutoCloseable {
         return open.get(slotOf(container, xid));
     }
 
-    /** The transaction with this id, which is new if it was not open. {@code beginLog} is null unless it begins here. */
-    Transaction get(int container, long xid, long scn, @Nullable LogId beginLog) {
+    void begin(int container, long xid, long scn) {
+        find(container, xid, scn, true);
+    }
+
+    /** The transaction with this id. If it was not open, its begin was not read. */
+    Transaction get(int container, long xid, long scn) {
+        return find(container, xid, scn, false);
+    }
+
+    private Transaction find(int container, long xid, long scn, boolean begins) {
         Transaction holder = inSlot(container, xid);
         if (holder != null && holder.xid() == xid) {
             return holder;
@@ -71,7 +89,7 @@ final class Transactions implements AutoCloseable {
                 release(holder);
             }
         }
-        Transaction transaction = new Transaction(xid, scn, beginLog);
+        Transaction transaction = new Transaction(xid, scn, log, begins);
         open.put(slotOf(container, xid), transaction);
         return transaction;
     }
@@ -81,15 +99,15 @@ final class Transactions implements AutoCloseable {
         Transaction own = inSlot(container, xid);
         Transaction shared = inSlot(Scope.ROOT, xid);
         boolean isOwn = own != null && own.xid() == xid;
-        return !isOwn && shared != null && shared.xid() == xid ? shared : get(container, xid, scn, null);
+        return !isOwn && shared != null && shared.xid() == xid ? shared : get(container, xid, scn);
     }
 
-    /** Ends a transaction. It is queued only if it has changes, or might have had some before the first log. */
+    /** Ends a transaction. It is queued only if it has changes, or may have had some that were not read. */
     void commit(int container, long xid, long scn, long time, boolean mayChangeScope) {
-        Transaction transaction = get(container, xid, scn, null);
+        Transaction transaction = get(container, xid, scn);
         open.remove(slotOf(container, xid));
         latestCommitTime = Math.max(latestCommitTime, time);
-        if (!transaction.hasChanges() && (transaction.isWhole() || !mayChangeScope)) {
+        if (!transaction.hasChanges() && (transaction.isCertain() || !mayChangeScope)) {
             release(transaction);
             return;
         }
@@ -106,7 +124,7 @@ final class Transactions implements AutoCloseable {
     }
 
     void rollBack(int container, long xid, long scn) {
-        Transaction transaction = get(container, xid, scn, null);
+        Transaction transaction = get(container, xid, scn);
         open.remove(slotOf(container, xid));
         // Oracle undoes each change before it marks the end.
         if (transaction.hasPieces() && transaction.isWhole() && scn > deliveredThrough) {
@@ -120,13 +138,13 @@ final class Transactions implements AutoCloseable {
     }
 
     /** Reports something that names no transaction, as if it had committed at {@code scn}. */
-    void report(long scn, Undecoded what, LogId log) {
-        if (scn <= deliveredThrough) {
+    void report(long scn, Undecoded what) {
+        if (scn <= origin) {
             // It lies before the stream's start, but its transaction may commit after that, and may be any of these.
-            open.values().forEach(suspect -> suspect.note(what));
+            open.values().forEach(transaction -> transaction.suspect(what));
             return;
         }
-        Transaction carrier = new Transaction(0, scn, log);
+        Transaction carrier = new Transaction(0, scn, log, true);
         carrier.note(what);
         carrier.commit(Math.max(scn, horizon), 0);
         enqueue(carrier);

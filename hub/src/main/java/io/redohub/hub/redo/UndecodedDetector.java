@@ -1,12 +1,16 @@
 package io.redohub.hub.redo;
 
-import io.redohub.hub.redo.log.LogId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Notices what changes a wanted table without an ordinary undo and row vector, so that none of it is passed over. */
 final class UndecodedDetector {
+    private static final Logger LOG = LoggerFactory.getLogger(UndecodedDetector.class);
+
     /** DDL markers of these subtypes are not statements on a table, and have other layouts. */
     private static final Set<Integer> OTHER_DDL_SUBTYPES = Set.of(4, 5, 6, 8, 9, 10);
 
@@ -17,6 +21,8 @@ final class UndecodedDetector {
 
     private final Scope scope;
     private final Transactions transactions;
+    private final RowVector row = new RowVector();
+    private boolean containerSeen;
 
     UndecodedDetector(Scope scope, Transactions transactions) {
         this.scope = scope;
@@ -28,13 +34,16 @@ final class UndecodedDetector {
         return layer == Vector.ROW_LAYER || layer == 19 || layer == 24 || layer == 26;
     }
 
-    /** Looks at a vector that no undo has claimed. */
-    void inspect(Vector vector, long scn, LogId log) {
+    /** Looks at a vector that no undo has claimed. {@code owner} is the marker that names a direct load's transaction. */
+    void inspect(Vector vector, @Nullable Vector owner, long scn) {
+        if (!scope.hasContainer(vector.container())) {
+            return;
+        }
         Fields fields = vector.fields();
         int opcode = vector.opcode();
         if (vector.isEncrypted()) {
             if (vector.layer() == Vector.ROW_LAYER || opcode == Vector.DIRECT_BLOCK) {
-                onSegment(vector, vector.dataObjectId(), Undecoded.Kind.ENCRYPTED, "", scn, log);
+                onSegment(vector, vector.dataObjectId(), Undecoded.Kind.ENCRYPTED, "", scn);
             }
             return;
         }
@@ -47,17 +56,65 @@ final class UndecodedDetector {
             }
             case Vector.DIRECT_BLOCK -> {
                 if (fields.length(1) > 0 && fields.u8(1, 0) == WHOLE_BLOCK && fields.u8(0, 0) == TABLE_BLOCK) {
-                    onSegment(vector, fields.i32(0, 4), Undecoded.Kind.DIRECT_LOAD, "", scn, log);
+                    directLoad(vector, owner, scn);
                 }
             }
             case Vector.INVALIDATE_RANGE, Vector.INVALIDATE_BLOCKS, Vector.INVALIDATE_LOB ->
-                onSegment(vector, vector.dataObjectId(), Undecoded.Kind.NOLOGGING, "", scn, log);
+                onSegment(vector, vector.dataObjectId(), Undecoded.Kind.NOLOGGING, "", scn);
             default -> {
                 if (vector.layer() == Vector.ROW_LAYER && changesRows(vector)) {
                     String detail = "operation " + vector.name() + " with no undo";
-                    onSegment(vector, vector.dataObjectId(), Undecoded.Kind.UNKNOWN_OPERATION, detail, scn, log);
+                    onSegment(vector, vector.dataObjectId(), Undecoded.Kind.UNKNOWN_OPERATION, detail, scn);
                 }
             }
+        }
+    }
+
+    private void directLoad(Vector block, @Nullable Vector owner, long scn) {
+        int segment = block.fields().i32(0, 4);
+        if (owner == null || owner.fields().length(0) < 16) {
+            onSegment(block, segment, Undecoded.Kind.DIRECT_LOAD, "", scn);
+        } else if (scope.hasSegment(block.container(), segment)) {
+            transactions
+                    .named(block.container(), owner.fields().xid(0, 8), scn)
+                    .note(inSegment(segment, Undecoded.Kind.DIRECT_LOAD, ""));
+        }
+    }
+
+    /** Only the tables of a cluster share a segment. Any other stranger in a wanted one shows a wrong object number. */
+    void inspectUnwanted(Vector undo, Vector redo, long scn) {
+        Fields fields = undo.fields();
+        int segment = fields.i32(1, 4);
+        if (!scope.hasSegment(redo.container(), segment)) {
+            return;
+        }
+        // A delete has the piece's flags only in its undo. Where that is split or has none, the next change will tell.
+        int flags = row.redo(redo.fields()).pieceFlags();
+        boolean isArray = row.isArray();
+        if (flags == 0 && fields.length(3) > 16) {
+            flags = row.undo(fields).pieceFlags();
+        }
+        if (isArray || (flags != 0 && (flags & (RowVector.CLUSTER_KEY | RowVector.CLUSTER_MEMBER)) == 0)) {
+            String detail = "its \"object_id\" is " + Integer.toUnsignedString(fields.i32(1, 0));
+            transactions
+                    .get(undo.container(), fields.xid(0, 8), scn)
+                    .note(new Undecoded(Undecoded.Kind.WRONG_DICTIONARY, scope.objectOfSegment(segment), detail));
+        }
+    }
+
+    void sawContainer(int container) {
+        containerSeen |= scope.hasContainer(container);
+    }
+
+    /** Clones of a pluggable database share object numbers, so this is a hint at a wrong dictionary, and no proof. */
+    void sawInOtherContainer(int objectId, int container) {
+        if (!containerSeen) {
+            containerSeen = true;
+            LOG.warn(
+                    "Object {} is being changed in container {}, and nothing has yet happened in the dictionary's container."
+                            + " If that is the table you meant, correct the dictionary and start on a new data folder.",
+                    Integer.toUnsignedString(objectId),
+                    container);
         }
     }
 
@@ -85,7 +142,7 @@ final class UndecodedDetector {
         if (scope.hasSegment(undo.container(), segment)) {
             Undecoded what =
                     new Undecoded(Undecoded.Kind.DDL, scope.objectOfSegment(segment), "TRUNCATE of segment " + segment);
-            transactions.get(undo.container(), fields.xid(0, 8), scn, null).note(what);
+            transactions.get(undo.container(), fields.xid(0, 8), scn).note(what);
         }
     }
 
@@ -119,10 +176,14 @@ final class UndecodedDetector {
         }
     }
 
-    private void onSegment(Vector vector, int segment, Undecoded.Kind kind, String detail, long scn, LogId log) {
+    private void onSegment(Vector vector, int segment, Undecoded.Kind kind, String detail, long scn) {
         if (scope.hasSegment(vector.container(), segment)) {
-            String where = (detail.isEmpty() ? "" : detail + ", ") + "data object " + Integer.toUnsignedString(segment);
-            transactions.report(scn, new Undecoded(kind, scope.objectOfSegment(segment), where), log);
+            transactions.report(scn, inSegment(segment, kind, detail));
         }
+    }
+
+    private Undecoded inSegment(int segment, Undecoded.Kind kind, String detail) {
+        String where = (detail.isEmpty() ? "" : detail + ", ") + "data object " + Integer.toUnsignedString(segment);
+        return new Undecoded(kind, scope.objectOfSegment(segment), where);
     }
 }

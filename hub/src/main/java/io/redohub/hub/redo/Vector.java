@@ -19,6 +19,7 @@ final class Vector {
     static final int INVALIDATE_RANGE = 0x1302;
     static final int INVALIDATE_BLOCKS = 0x1304;
     static final int DDL = 0x1801;
+    static final int DIRECT_LOAD_OWNER = 0x1806;
     static final int INVALIDATE_LOB = 0x1a04;
 
     private final Fields fields = new Fields();

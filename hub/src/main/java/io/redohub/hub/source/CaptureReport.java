@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param log the sequence of the log being read or awaited
  * @param oldestLogNeeded the sequence from which logs must be kept for the hub to restart
  * @param bytesRead since this capture was opened, as are {@code transactions} and {@code changes}
- * @param openWithChanges the oldest few open transactions that have changed captured tables
+ * @param oldestOpen the oldest open transaction, which holds logs back, and the oldest few that have changed captured tables
  */
 public record CaptureReport(
         @Nullable String obstacle,
@@ -21,7 +21,7 @@ public record CaptureReport(
         long changes,
         int openTransactions,
         long spilledBytes,
-        List<OpenTransaction> openWithChanges) {
+        List<OpenTransaction> oldestOpen) {
 
     public static final CaptureReport NONE = new CaptureReport(null, null, null, 0, 0, 0, 0, 0, List.of());
 

@@ -17,11 +17,11 @@ public interface Source {
     /** Changes name their table by its index here. */
     List<Table> tables();
 
-    /**
-     * One name for each captured table, which changes whenever capturing that table would read other changes. A journal
-     * is whole only for the names that it has had from its start.
-     */
+    /** Says which changes are captured, in the source's own words, for {@link #tableMissedBy}. */
     Set<String> coverage();
+
+    /** A table that is captured now, and whose changes a journal written under that coverage may lack. */
+    Optional<String> tableMissedBy(Set<String> coverage);
 
     /** Captures what commits after {@code position}, which is not below the restart point's own. */
     Capture open(@Nullable RestartPoint from, long position);

@@ -41,6 +41,8 @@ public final class CaptureStream implements Duty, StreamView {
 
     private static final long LEAST_RETRY_NANOS = Duration.ofSeconds(1).toNanos();
 
+    private static final long MOST_RETRY_NANOS = Duration.ofMinutes(1).toNanos();
+
     /** A retry reads logs again, so the pause is this many times as long as that took. */
     private static final int RETRY_FACTOR = 5;
 
@@ -132,7 +134,10 @@ public final class CaptureStream implements Duty, StreamView {
         close();
         long now = nanoTime.getAsLong();
         // Only a retry's length says what the next will cost: the first run may have lasted for months.
-        retryAt = now + Math.max(LEAST_RETRY_NANOS, failure == null ? 0 : RETRY_FACTOR * (now - startedAt));
+        retryAt = now
+                + Math.max(
+                        LEAST_RETRY_NANOS,
+                        failure == null ? 0 : Math.min(RETRY_FACTOR * (now - startedAt), MOST_RETRY_NANOS));
         failure = stop;
         failedAtPosition = head().position();
         publish(report);

@@ -8,8 +8,8 @@ import io.redohub.proto.model.EntryWriter;
 import io.redohub.proto.model.Failure;
 import io.redohub.proto.wire.Block;
 import io.redohub.proto.wire.BlockHeader;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +36,7 @@ final class StreamStart {
             setup = startAfresh(1);
         } else if (head != null
                 && head.incarnation() == 0
+                && store.restartPoint(Long.MAX_VALUE).isEmpty()
                 && (!fits(stored) || stored.origin() != source.describedAt())) {
             // No log has been read, so there is nothing to lose.
             setup = startAfresh(stored.catalog().version() + 1);
@@ -43,7 +44,12 @@ final class StreamStart {
             LOG.info("The dictionary has new tables and there are no sites yet, so capture starts again at its SCN.");
             setup = startAfresh(stored.catalog().version() + 1);
         } else {
-            setup = carryOn(stored, head == null ? stored.origin() : head.position());
+            setup = carryOn(stored, head == null ? stored.origin() : Math.max(head.position(), stored.origin()));
+            if (head != null && head.position() < setup.origin()) {
+                LOG.warn(
+                        "The journal was cut back to before a DDL, so it starts again at position {}.", setup.origin());
+                journal.clear();
+            }
             lowerFloor(setup);
         }
         announce(setup);
@@ -51,7 +57,8 @@ final class StreamStart {
     }
 
     private boolean fits(StreamStore.Setup stored) {
-        return stored.source().equals(source.identity()) && stored.coverage().containsAll(source.coverage());
+        return stored.source().equals(source.identity())
+                && source.tableMissedBy(stored.coverage()).isEmpty();
     }
 
     private StreamStore.Setup startAfresh(int catalogVersion) {
@@ -67,16 +74,12 @@ final class StreamStart {
                             + source.identity() + ".",
                     "Use that database's dictionary, or a new data folder.");
         }
-        Set<String> added = new TreeSet<>(source.coverage());
-        added.removeAll(stored.coverage());
-        if (!added.isEmpty()) {
+        Optional<String> missed = source.tableMissedBy(stored.coverage());
+        if (missed.isPresent()) {
             throw new Failure(
-                    "The dictionary now has " + added.iterator().next() + ", whose changes up to position " + position
+                    "The dictionary now has " + missed.get() + ", whose changes up to position " + position
                             + " are not in the journal.",
                     "Take it out again. To capture it, start a hub on a new data folder.");
-        }
-        if (stored.catalog().tables().equals(source.tables())) {
-            return stored;
         }
         if (source.describedAt() > position + 1
                 && !Set.copyOf(stored.catalog().tables()).containsAll(source.tables())) {
@@ -86,7 +89,10 @@ final class StreamStart {
                             + ", so the rows in between might be misread.",
                     "Run with the earlier dictionary until capture stops at the change.");
         }
-        return save(stored.origin(), stored.catalog().version() + 1);
+        // A dictionary of the very next SCN passes a DDL there, and cannot be used to capture anything earlier again.
+        long origin = source.describedAt() == position + 1 ? position : stored.origin();
+        return save(
+                origin, stored.catalog().version() + (stored.catalog().tables().equals(source.tables()) ? 0 : 1));
     }
 
     private StreamStore.Setup save(long origin, int catalogVersion) {

@@ -11,7 +11,7 @@ public interface StreamStore {
      * What the stream was last started with.
      *
      * @param source the source's identity
-     * @param origin the position at which the journal starts
+     * @param origin the lowest position from which the source, as it is described now, can be captured
      * @param coverage as the source gives it
      */
     record Setup(String source, long origin, Set<String> coverage, Catalog catalog) {}

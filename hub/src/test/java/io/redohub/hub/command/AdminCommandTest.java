@@ -149,6 +149,7 @@ class AdminCommandTest extends CaptureFixture {
 
         assertThat(run("site", "add", "leeds", "--config", config).exit()).isZero();
         assertThat(run("--config", config, "status").out()).contains("leeds");
+        run("status", "--config", config, "--admin", "127.0.0.1:1").assertFailed(2, "--token-file");
         run("status", "--config", config, "--data", folder).assertFailed(1, "No hub has run");
     }
 

@@ -1,5 +1,6 @@
 package io.redohub.hub.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -83,6 +84,25 @@ class ChronicleJournalTest extends JournalContract {
                 .isInstanceOf(Failure.class)
                 .hasMessageContaining("Block 3")
                 .hasMessageContaining("0000000000000001");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cq4, 4, 200", "cq4, 300, 100000", "cq4t, 4, 200"})
+    void damageToAQueuesOwnStructuresIsReportedTheSameWay(String suffix, int offset, int length) throws IOException {
+        appendWhole(1, 25);
+        journal.close();
+        try (Stream<Path> files = Files.list(folder.resolve("0000000000000001"));
+                FileChannel channel = FileChannel.open(
+                        files.filter(file -> file.toString().endsWith(suffix))
+                                .findFirst()
+                                .orElseThrow(),
+                        StandardOpenOption.WRITE)) {
+            channel.write(ByteBuffer.wrap("?".repeat(length).getBytes(UTF_8)), offset);
+        }
+
+        journal = open();
+
+        assertThatThrownBy(this::positions).isInstanceOf(Failure.class).hasMessageContaining("0000000000000001");
     }
 
     @Test

@@ -25,6 +25,12 @@ public final class MemoryJournal implements Journal {
         discardTail();
     }
 
+    /** As when the operator deletes damaged segments. */
+    public void cutBackTo(int blockCount) {
+        blocks.subList(blockCount, blocks.size()).clear();
+        commit();
+    }
+
     public void setFull(boolean full) {
         fillAfter(full ? 0 : Integer.MAX_VALUE);
     }

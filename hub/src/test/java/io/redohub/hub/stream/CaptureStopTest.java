@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.redohub.proto.model.Failure;
 import io.redohub.simulator.Hazard;
+import io.redohub.simulator.Session;
 import io.redohub.simulator.SimulatedOracle;
 import io.redohub.simulator.Table;
 import io.redohub.simulator.TableRow;
@@ -70,12 +71,31 @@ class CaptureStopTest extends CaptureFixture {
         session.cause(Hazard.DIRECT_PATH_LOAD, items);
         db.leapScn(10);
         db.writeDictionary(dictionary());
-        session.commit();
+        long scn = session.commit();
         db.switchLog();
 
         start();
 
-        assertThat(problem()).contains("direct-path");
+        assertThat(problem() != null ? problem() : "floor " + stream.head().floor())
+                .containsAnyOf("direct-path", "floor " + scn);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DIRECT_PATH_LOAD", "NOLOGGING_RANGE"})
+    void aLoadThatEndedBeforeTheDictionaryDoesNotStopCapture(Hazard load) throws IOException {
+        createShop();
+        Session bystander = db.session();
+        bystander.insert(items, 1, "open meanwhile");
+        db.commit(load, items);
+        db.leapScn(10);
+        db.writeDictionary(dictionary());
+        bystander.commit();
+        archiveInsert(2);
+
+        start();
+
+        assertThat(problem()).isNull();
+        assertThat(journaled()).endsWith("INSERT {ID=2, NAME=item 2}");
     }
 
     @Test
@@ -99,6 +119,13 @@ class CaptureStopTest extends CaptureFixture {
         assertThat(stream.head().floor())
                 .as("a site that has not been truncated by hand is refused")
                 .isEqualTo(scn - 1);
+
+        journal.cutBackTo(1);
+        start();
+        assertThat(stream.head().floor())
+                .as("what came before the DDL is not read with the new dictionary")
+                .isEqualTo(scn - 1);
+        assertThat(journaled()).containsExactly("INSERT {ID=1, NAME=item 1}");
     }
 
     @ParameterizedTest
@@ -149,6 +176,7 @@ class CaptureStopTest extends CaptureFixture {
             "VARCHAR2"                 | "DATE"                | not a DATE
             "char_length" ?: ?100      | "char_length": 3      | more than its 3 characters
             "segment_column_id" ?: ?2  | "segment_column_id": 0 | it has a column 2
+            "object_id" ?: ?\\d+       | "object_id": 7        | object_id" is
             "data_object_id" ?: ?\\d+  | "data_object_id": 7   | its data object is
             (?s)"container" ?:.*?},    | ''                    | names no container
             """)

@@ -2,6 +2,7 @@ package io.redohub.hub.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.redohub.proto.runtime.DataFolder;
 import io.redohub.simulator.Session;
 import io.redohub.simulator.SimulatedOracle;
 import io.redohub.simulator.Table;
@@ -146,6 +147,31 @@ class LogArrivalTest extends CaptureFixture {
 
         assertThat(problem()).contains("No log holds the dictionary's SCN", second.toString());
         assertThat(journaled()).isEmpty();
+    }
+
+    @Test
+    void aDamagedLogFromBeforeTheDictionaryCanSimplyBeTakenAway() throws IOException {
+        db.switchLog();
+        db.writeDictionary(dictionary());
+        committed.clear();
+        archiveInsert(4);
+        Files.write(second, damaged(1100));
+        start();
+        assertThat(problem()).contains("damaged");
+
+        Files.delete(second);
+        capture();
+
+        assertJournalMatchesSource();
+    }
+
+    @Test
+    void aHubsDataFolderIsNotLookedInto() throws IOException {
+        Path data = redo().resolve("hub");
+        try (DataFolder locked = DataFolder.lock(data, "hub")) {
+            Files.move(second, locked.path().resolve("hidden"));
+            assertWaitsThenGoesOnOnceMended("is missing");
+        }
     }
 
     private byte[] damaged(int at) {

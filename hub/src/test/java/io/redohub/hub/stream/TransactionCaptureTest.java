@@ -129,7 +129,7 @@ class TransactionCaptureTest extends CaptureFixture {
         start();
 
         assertThat(journaled()).containsExactly("INSERT {ID=1, NAME=item 1}");
-        assertThat(stream.status().capture().openWithChanges()).singleElement().satisfies(open -> {
+        assertThat(stream.status().capture().oldestOpen()).singleElement().satisfies(open -> {
             assertThat(open.xid()).isEqualTo(giant.xid().toString());
             assertThat(open.bytes() - open.spilledBytes()).isLessThanOrEqualTo(memoryBudget);
             assertThat(open.spilledBytes()).isGreaterThan(100_000);
@@ -285,6 +285,18 @@ class TransactionCaptureTest extends CaptureFixture {
         assertThat(stream.head().floor())
                 .isEqualTo(DictionaryFile.read(dictionary()).scn());
         assertJournalMatchesSource();
+    }
+
+    @Test
+    void aTransactionInAnotherContainerHoldsNoLogBack() throws IOException {
+        createShop();
+        db.sessionInOtherContainer().insert(db.cloneInOtherContainer(items), 1, "open for ever");
+        archiveInsert(1);
+        db.switchLog();
+
+        start();
+
+        assertThat(stream.status().capture().oldestLogNeeded()).isEqualTo(3);
     }
 
     private long beginBeforeTheDictionary() throws IOException {

@@ -36,7 +36,7 @@ public final class DataFolder implements AutoCloseable {
                 createPrivateFolder(path);
             }
             FileChannel lock =
-                    FileChannel.open(path.resolve(role + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                    FileChannel.open(lockFile(role, path), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (!tryLock(lock)) {
                 lock.close();
                 throw new Failure(
@@ -47,6 +47,15 @@ public final class DataFolder implements AutoCloseable {
         } catch (IOException error) {
             throw Failure.io("use the data folder " + path, error);
         }
+    }
+
+    /** Whether a process of that role has ever run on the folder. */
+    public static boolean isOf(String role, Path folder) {
+        return Files.exists(lockFile(role, folder));
+    }
+
+    private static Path lockFile(String role, Path folder) {
+        return folder.resolve(role + ".lock");
     }
 
     private static boolean tryLock(FileChannel channel) throws IOException {

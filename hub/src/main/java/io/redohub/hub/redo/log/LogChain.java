@@ -69,6 +69,7 @@ public final class LogChain implements AutoCloseable {
                 close();
                 current = batch.log().successor();
                 block = LogHeader.FIRST_REDO_BLOCK;
+                faults = 0;
             }
             return true;
         }

@@ -1,5 +1,6 @@
 package io.redohub.hub.redo.log;
 
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,29 @@ import java.util.Optional;
 public record LogInventory(List<ArchivedLog> logs, List<Unusable> unusable) {
     /** A file, by its time in Unix milliseconds and the message that says what is wrong with it. */
     public record Unusable(long modified, String problem) {}
+
+    /**
+     * The log from which to read every commit after {@code scn}, in the incarnation that was current then. It is the
+     * earliest that leads there: a transaction that is open and idle shows only in the log in which it began, and unless
+     * that is read, the operator would be told that it is not needed.
+     */
+    public Optional<LogId> first(long dbid, long scn) {
+        List<LogHeader> own = logs.stream()
+                .map(ArchivedLog::header)
+                .filter(log -> log.dbid() == dbid)
+                .toList();
+        long incarnation = own.stream()
+                .mapToLong(log -> log.id().resetlogsScn())
+                .filter(resetlogsScn -> resetlogsScn <= scn + 1)
+                .max()
+                .orElse(-1);
+        return own.stream()
+                .filter(log -> log.id().resetlogsScn() == incarnation)
+                .filter(log -> log.id().lowScn() <= scn + 1 && scn < log.nextScn())
+                .map(LogHeader::id)
+                .min(Comparator.comparingLong(LogId::lowScn))
+                .map(holder -> before(dbid, holder, holder.sequence()).orElse(holder));
+    }
 
     /**
      * The earliest log from which an unbroken chain leads to {@code first}. Empty if there is no

@@ -51,24 +51,8 @@ final class LogPicker {
         }
     }
 
-    /**
-     * The log from which to read every commit after {@code scn}, in the incarnation that was current then. It is the
-     * earliest that leads there: a transaction that is open and idle shows only in the log in which it began, and
-     * unless that is read, the operator would be told that it is not needed.
-     */
     Optional<LogId> first(long scn) {
-        long incarnation = own.stream()
-                .mapToLong(log -> log.header().id().resetlogsScn())
-                .filter(resetlogsScn -> resetlogsScn <= scn + 1)
-                .max()
-                .orElse(-1);
-        return own.stream()
-                .map(ArchivedLog::header)
-                .filter(log -> log.id().resetlogsScn() == incarnation)
-                .filter(log -> log.id().lowScn() <= scn + 1 && scn < log.nextScn())
-                .map(LogHeader::id)
-                .findFirst()
-                .map(holder -> inventory.before(dbid, holder, holder.sequence()).orElse(holder));
+        return inventory.first(dbid, scn);
     }
 
     /** Throws if the logs on hand show that following one thread of one incarnation would lose or invent changes. */

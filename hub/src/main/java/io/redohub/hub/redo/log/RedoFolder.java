@@ -1,6 +1,7 @@
 package io.redohub.hub.redo.log;
 
 import io.redohub.proto.model.Failure;
+import io.redohub.proto.runtime.DataFolder;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileVisitOption;
@@ -43,6 +44,7 @@ public final class RedoFolder implements Supplier<LogInventory> {
     private @Nullable LogInventory inventory;
     private long nextLook;
 
+    /** Leaves out any hub's data folder: merely opening and closing a file would drop this process's lock on it. */
     public RedoFolder(Path folder, LongSupplier nanoTime) {
         if (!Files.isDirectory(folder)) {
             throw new Failure(
@@ -68,6 +70,13 @@ public final class RedoFolder implements Supplier<LogInventory> {
         try {
             Files.walkFileTree(
                     folder, Set.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new SimpleFileVisitor<>() {
+                        @Override
+                        public FileVisitResult preVisitDirectory(Path subfolder, BasicFileAttributes attributes) {
+                            return DataFolder.isOf("hub", subfolder)
+                                    ? FileVisitResult.SKIP_SUBTREE
+                                    : FileVisitResult.CONTINUE;
+                        }
+
                         @Override
                         public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
                             if (attributes.isRegularFile()) {

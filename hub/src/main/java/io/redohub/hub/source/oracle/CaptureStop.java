@@ -13,7 +13,7 @@ final class CaptureStop {
     private CaptureStop() {}
 
     static Failure at(long commitScn, Undecoded what, Optional<Table> table) {
-        String name = table.map(Table::qualifiedName).orElse("a captured table");
+        String name = table.map(Table::qualifiedName).orElse("what may be a captured table");
         String cause =
                 "Capture stopped before SCN " + commitScn + ": for " + name + ", the redo holds " + what.reason() + ".";
         String cure = switch (what.kind()) {
@@ -33,7 +33,9 @@ final class CaptureStop {
             case NOLOGGING -> "Run ALTER DATABASE FORCE LOGGING at the source, for the future. " + CARRY_ON;
             case DIRECT_LOAD, COMPRESSED, ENCRYPTED, LOB, INDEX_ORGANIZED ->
                 "This release cannot decode that. " + CARRY_ON;
-            case UNKNOWN_OPERATION, MALFORMED -> "Please report this. " + CARRY_ON;
+            case UNKNOWN_OPERATION, MALFORMED ->
+                "Please report this. "
+                        + (table.isPresent() ? CARRY_ON : "To get past it, start a new hub from a later SCN.");
         };
         return new Failure(cause, cure);
     }

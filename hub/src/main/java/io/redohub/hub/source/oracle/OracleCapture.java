@@ -32,6 +32,7 @@ final class OracleCapture implements Capture {
 
     private final OracleSource source;
     private final long dictionaryScn;
+    private final long origin;
     private final RowEncoders encoders;
 
     private RedoReader reader;
@@ -48,7 +49,8 @@ final class OracleCapture implements Capture {
         encoders = new RowEncoders(dictionary);
         startLog = from == null ? null : from.log();
         earliestLog = from == null ? null : from.earliest();
-        reader = source.read(startLog, position);
+        origin = from == null ? position : from.origin();
+        reader = source.read(startLog, origin, position);
     }
 
     @Override
@@ -65,7 +67,7 @@ final class OracleCapture implements Capture {
                         return true;
                     }
                     case IDLE -> {
-                        return false;
+                        return startAgainIfOldLogsWent();
                     }
                 }
             }
@@ -79,6 +81,17 @@ final class OracleCapture implements Capture {
         commitScn = transaction.commitScn();
         if (!transaction.isWhole()) {
             beginIncomplete(transaction, sink);
+            return;
+        }
+        Undecoded suspicion = transaction.suspicion();
+        if (suspicion != null) {
+            LOG.warn(
+                    "Transaction {} commits at SCN {} and was open during {}, which may be its own. So no site can start below that SCN.",
+                    Xid.text(transaction.xid()),
+                    commitScn,
+                    suspicion.reason());
+            sink.raiseFloor(commitScn);
+            reader.skipTransaction();
             return;
         }
         List<Undecoded> notes = transaction.notes();
@@ -118,10 +131,28 @@ final class OracleCapture implements Capture {
                 "Going back to log sequence {} for the start of transaction {}.",
                 earlier.get().sequence(),
                 xid);
-        startLog = earlier.get();
-        earliestLog = startLog;
+        readAgainFrom(earlier.get());
+    }
+
+    /** Logs from before the stream's start are read only in case they help, so one that is taken away is not waited for. */
+    private boolean startAgainIfOldLogsWent() {
+        if (hasPublished() || reader.obstacle() == null || restartLog() == null) {
+            return false;
+        }
+        Optional<LogId> first = source.firstLog(origin).filter(log -> !log.equals(earliestLog()));
+        first.ifPresent(this::readAgainFrom);
+        return first.isPresent();
+    }
+
+    private boolean hasPublished() {
+        return reader.position() > origin;
+    }
+
+    private void readAgainFrom(LogId log) {
+        startLog = log;
+        earliestLog = log;
         reader.close();
-        reader = source.read(startLog, reader.position());
+        reader = source.read(log, origin, reader.position());
     }
 
     private void change(RawChange change, StreamSink sink) {
@@ -152,7 +183,9 @@ final class OracleCapture implements Capture {
     @Override
     public @Nullable RestartPoint restartPoint() {
         LogId log = restartLog();
-        return log == null ? null : new OracleSource.Place(log, requireNonNull(earliestLog())).at(reader.position());
+        return log == null || !hasPublished()
+                ? null
+                : new OracleSource.Place(log, requireNonNull(earliestLog()), origin).at(reader.position());
     }
 
     @Override
@@ -160,6 +193,7 @@ final class OracleCapture implements Capture {
         LogId log = reader.log() == null ? startLog : reader.log();
         LogId restart = restartLog();
         Collection<Transaction> open = reader.openTransactions();
+        long oldestBegin = open.stream().mapToLong(Transaction::beginScn).min().orElse(0);
         return new CaptureReport(
                 reader.obstacle(),
                 log == null ? null : log.sequence(),
@@ -170,7 +204,7 @@ final class OracleCapture implements Capture {
                 open.size(),
                 open.stream().mapToLong(Transaction::spilledBytes).sum(),
                 open.stream()
-                        .filter(Transaction::hasChanges)
+                        .filter(each -> each.hasChanges() || each.beginScn() == oldestBegin)
                         .sorted(Comparator.comparingLong(Transaction::beginScn))
                         .limit(OPEN_TRANSACTIONS_SHOWN)
                         .map(each -> new CaptureReport.OpenTransaction(

@@ -20,6 +20,7 @@ import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An Oracle database, read from its archived logs and a dictionary alone. */
@@ -28,8 +29,9 @@ public final class OracleSource implements Source {
      * Where a capture starts reading. It is stored, as JSON, in a restart point.
      *
      * @param earliest the first log that the stream ever read. Transactions that began before it are incomplete
+     * @param origin the position at which the stream started
      */
-    record Place(LogId log, LogId earliest) {
+    record Place(LogId log, LogId earliest, long origin) {
         static Place of(RestartPoint point) {
             try {
                 return Json.MAPPER.readValue(point.place(), Place.class);
@@ -81,10 +83,22 @@ public final class OracleSource implements Source {
 
     @Override
     public Set<String> coverage() {
+        return dictionary.tables().stream().flatMap(OracleSource::marks).collect(Collectors.toSet());
+    }
+
+    @Override
+    public Optional<String> tableMissedBy(Set<String> coverage) {
         return dictionary.tables().stream()
+                .filter(table -> marks(table).noneMatch(coverage::contains))
                 .map(table -> table.definition().qualifiedName() + " (object "
                         + Integer.toUnsignedString(table.objectId()) + ")")
-                .collect(Collectors.toSet());
+                .findFirst();
+    }
+
+    /** With either number right, capture has seen the table's first change, and has stopped there if the other was wrong. */
+    private static Stream<String> marks(OracleTable table) {
+        String name = table.definition().qualifiedName();
+        return Stream.of("object " + table.objectId() + " " + name, "segment " + table.dataObjectId() + " " + name);
     }
 
     @Override
@@ -95,7 +109,7 @@ public final class OracleSource implements Source {
     @Override
     public Optional<RestartPoint> reachFurtherBack(RestartPoint latest, long origin) {
         Place place = Place.of(latest);
-        return logBefore(place.earliest(), place.log()).map(log -> new Place(log, log).at(origin));
+        return logBefore(place.earliest(), place.log()).map(log -> new Place(log, log, origin).at(origin));
     }
 
     /** The earliest log before {@code first}, if all from there to {@code through} are on hand. */
@@ -103,8 +117,13 @@ public final class OracleSource implements Source {
         return logs.get().before(dictionary.dbid(), first, through.sequence());
     }
 
-    RedoReader read(@Nullable LogId from, long position) {
+    /** The log at which a new stream would start now. */
+    Optional<LogId> firstLog(long origin) {
+        return logs.get().first(dictionary.dbid(), origin);
+    }
+
+    RedoReader read(@Nullable LogId from, long origin, long position) {
         LogChain chain = new LogChain(logs, dictionary.dbid(), from, position, nanoTime);
-        return new RedoReader(new ReadAhead(chain, readAhead), dictionary.scope(), spill, position);
+        return new RedoReader(new ReadAhead(chain, readAhead), dictionary.scope(), spill, origin, position);
     }
 }
