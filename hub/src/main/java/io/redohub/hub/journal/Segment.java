@@ -186,9 +186,9 @@ final class Segment {
             byte[] sealed;
             try {
                 sealed = document(number);
-            } catch (RuntimeException damagedStructure) {
-                // The queue has no exception of its own for a damaged header or index, but one for a file that it
-                // cannot use.
+            } catch (Exception damagedStructure) {
+                // The queue throws all kinds, undeclared ones too, at a damaged header or index. A file that cannot be
+                // opened is another matter, and must not be taken for a torn tail.
                 for (Throwable cause = damagedStructure; cause != null; cause = cause.getCause()) {
                     if (cause instanceof IOException unusable && !(cause instanceof java.io.StreamCorruptedException)) {
                         throw Failure.io("read the journal's folder " + folder, unusable);
