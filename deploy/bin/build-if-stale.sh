@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Sourced by the commands beside it, which set $root to the checkout and $module to the Maven module that they run.
-# Builds that module if a source file is newer than its last build. Its libraries are then listed in $out/classpath.
+# Builds that module if a source file is newer than its last build. It then sets $classpath.
 out=$root/$module/target
 
 is_built() {
@@ -38,3 +38,24 @@ build() {
 }
 
 is_built || build
+
+# Maven rewrites a jar in place, under any hub that is running from it. So processes run from copies, which a later
+# build replaces by renaming.
+copy_jars() {
+  local jars jar copy list=
+  mkdir -p "$out/jars"
+  IFS=: read -r -a jars <"$out/classpath" || true
+  for jar in "${jars[@]}"; do
+    case $jar in */target/*.jar)
+      copy=$out/jars/${jar##*/}
+      cp "$jar" "$copy.$$" && mv "$copy.$$" "$copy"
+      jar=$copy
+      ;;
+    esac
+    list=${list:+$list:}$jar
+  done
+  echo "$list" >"$out/jars/classpath.$$" && mv "$out/jars/classpath.$$" "$out/jars/classpath"
+}
+
+[ "$out/jars/classpath" -nt "$out/classpath" ] || copy_jars
+classpath=$(cat "$out/jars/classpath")
