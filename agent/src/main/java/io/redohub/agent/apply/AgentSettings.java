@@ -16,7 +16,7 @@ public record AgentSettings(
         InexactPolicy inexactValues,
         long batchBytes,
         long creditBytes) {
-    private static final long BATCH_BYTES = Long.getLong("batch", 32) << 20;
+    private static final long BATCH_BYTES = 32 << 20;
     private static final long CREDIT_BYTES = 8 << 20;
 
     /** With the limits that suit the default heap. */

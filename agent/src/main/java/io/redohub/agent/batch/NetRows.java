@@ -12,6 +12,12 @@ final class NetRows {
     /** The heap that a row takes beside its images: its objects, and their places in lists and maps. */
     private static final int ROW_OVERHEAD = 180;
 
+    /**
+     * Rows that the target must look for count only this share of it, so that a batch holds more of them: the closer
+     * their keys lie, the fewer pages it visits. Inserts gain nothing from that.
+     */
+    private static final int SOUGHT_DISCOUNT = 4;
+
     private final Table table;
     private final int[] identifying;
     private final List<RowChange> rows = new ArrayList<>();
@@ -49,7 +55,7 @@ final class NetRows {
             row = change;
             rows.add(row);
             held++;
-            growth = ROW_OVERHEAD + 2 * origin.bytes().length;
+            growth = ROW_OVERHEAD / SOUGHT_DISCOUNT + 2 * origin.bytes().length;
         } else {
             row.absorb(change);
             if (change.operation() == Operation.UPDATE) {
@@ -103,11 +109,8 @@ final class NetRows {
 
     TableChanges finish(int index) {
         rows.removeIf(RowChange::isCancelled);
-        if (table.hasUniqueKey()) {
-            rows.sort((left, right) -> left.origin().compareTo(right.origin()));
-        }
         TableChanges changes = new TableChanges(index, table, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        for (RowChange row : rows) {
+        for (RowChange row : table.hasUniqueKey() ? KeyOrder.of(rows) : rows) {
             List<RowChange> alike = switch (row.operation()) {
                 case DELETE -> changes.deletes();
                 case UPDATE -> changes.updates();

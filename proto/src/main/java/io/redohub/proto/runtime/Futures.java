@@ -23,10 +23,14 @@ public final class Futures {
 
     /** An executor of one daemon thread, which runs its tasks in order. */
     public static ExecutorService newThread(String name) {
-        return Executors.newSingleThreadExecutor(task -> {
+        return Executors.newSingleThreadExecutor(daemons(name));
+    }
+
+    public static java.util.concurrent.ThreadFactory daemons(String name) {
+        return task -> {
             Thread thread = new Thread(task, name);
             thread.setDaemon(true);
             return thread;
-        });
+        };
     }
 }

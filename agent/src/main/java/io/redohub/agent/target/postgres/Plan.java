@@ -42,6 +42,6 @@ enum Plan {
      * walk a whole index as the outer loop, which it does for a table that was empty when last analysed.
      */
     String equal(String column, String value) {
-        return this == PROBE && !Boolean.getBoolean("plain") ? column + " = ANY (ARRAY[" + value + "])" : column + " = " + value;
+        return this == PROBE ? column + " = ANY (ARRAY[" + value + "])" : column + " = " + value;
     }
 }

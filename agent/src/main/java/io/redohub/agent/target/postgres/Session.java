@@ -1,5 +1,11 @@
 package io.redohub.agent.target.postgres;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import io.redohub.proto.runtime.Futures;
+import org.jspecify.annotations.Nullable;
+
 import io.redohub.proto.model.ByteSink;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -12,10 +18,13 @@ import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** A connection. Statements can be queued, to travel in one round trip with whatever needs an answer next. */
+/** A connection. Statements can be queued, to travel in one round trip with whatever needs an answer next. A full queue
+ * is sent from another thread, so that the caller packs the next statements while the server runs these. */
 final class Session {
-    private static final int MOST_QUEUED_BYTES = 4 << 20;
+    private static final int MOST_QUEUED_BYTES = 64 << 10;
     private static final int MOST_QUEUED_PARAMETERS = 10_000;
+
+    private static final Executor SENDERS = Executors.newCachedThreadPool(Futures.daemons("agent-send"));
 
     /** Reads one row of a result. */
     interface RowReader<T> {
@@ -29,12 +38,15 @@ final class Session {
         void accept(long count);
     }
 
+    private record Trip(List<Sql> statements, List<CountCheck> checks) {}
+
     private final Connection connection;
     private final Watchdog watchdog;
     private final List<Sql> queued = new ArrayList<>();
     private final List<CountCheck> checks = new ArrayList<>();
     private int queuedParameters;
     private long queuedBytes;
+    private @Nullable CompletableFuture<@Nullable SQLException> sentAhead;
 
     Session(Connection connection, Watchdog watchdog) {
         this.connection = connection;
@@ -54,8 +66,34 @@ final class Session {
             queuedBytes += parameter instanceof BinaryArray array ? array.lengthInBytes() : 0;
         }
         if (queuedBytes > MOST_QUEUED_BYTES || queuedParameters > MOST_QUEUED_PARAMETERS) {
-            flush();
+            Trip trip = nextTrip();
+            sentAhead = CompletableFuture.supplyAsync(() -> errorOf(trip), SENDERS);
         }
+    }
+
+    private @Nullable SQLException errorOf(Trip trip) {
+        try {
+            send(trip, row -> true);
+            return null;
+        } catch (SQLException error) {
+            return error;
+        }
+    }
+
+    /** Empties the queue, once what was sent ahead has ended. If that failed, its error is thrown here. */
+    private Trip nextTrip() throws SQLException {
+        Trip trip = new Trip(List.copyOf(queued), List.copyOf(checks));
+        queued.clear();
+        checks.clear();
+        queuedParameters = 0;
+        queuedBytes = 0;
+        var earlier = sentAhead;
+        sentAhead = null;
+        SQLException error = earlier == null ? null : Futures.join(earlier);
+        if (error != null) {
+            throw error;
+        }
+        return trip;
     }
 
     /** Runs what is queued, then this. */
@@ -66,15 +104,16 @@ final class Session {
 
     /** Runs what is queued. The queue is empty afterwards, even if a statement or its check fails. */
     void flush() throws SQLException {
-        if (!queued.isEmpty()) {
-            send(row -> true);
+        Trip trip = nextTrip();
+        if (!trip.statements().isEmpty()) {
+            send(trip, row -> true);
         }
     }
 
     /** Runs what is queued, then this query. */
     <T> List<T> query(Sql query, RowReader<T> reader) throws SQLException {
         queued.add(query);
-        return send(reader);
+        return send(nextTrip(), reader);
     }
 
     long number(Sql query) throws SQLException {
@@ -86,18 +125,18 @@ final class Session {
     }
 
     /** A last statement that has no check is a query for {@code reader}. */
-    private <T> List<T> send(RowReader<T> reader) throws SQLException {
-        String text = queued.stream().map(Sql::text).collect(Collectors.joining(";\n"));
+    private <T> List<T> send(Trip trip, RowReader<T> reader) throws SQLException {
+        String text = trip.statements().stream().map(Sql::text).collect(Collectors.joining(";\n"));
         watchdog.callStarted();
         try (PreparedStatement statement = connection.prepareStatement(text)) {
             int index = 0;
-            for (Sql part : queued) {
+            for (Sql part : trip.statements()) {
                 for (Object parameter : part.parameters()) {
                     statement.setObject(++index, parameter);
                 }
             }
             boolean selected = statement.execute();
-            for (CountCheck check : checks) {
+            for (CountCheck check : trip.checks()) {
                 check.accept(selected ? firstNumber(statement.getResultSet()) : statement.getLargeUpdateCount());
                 selected = statement.getMoreResults();
             }
@@ -108,10 +147,6 @@ final class Session {
             return rows;
         } finally {
             watchdog.callEnded();
-            queued.clear();
-            checks.clear();
-            queuedParameters = 0;
-            queuedBytes = 0;
         }
     }
 

@@ -23,6 +23,8 @@ final class TableWriter {
     /** An array has an element even where a row has no value, so the rows of one statement must be limited too. */
     private static final int MOST_CELLS = 2_000_000;
 
+    private static final int PART_ROWS = 10_000;
+
     private final SiteTable table;
     private final Statements statements;
     private final Parking parking;
@@ -74,8 +76,8 @@ final class TableWriter {
         if (deletes.size() + updates.size() > 0) {
             Place place = keyed ? new Place.ByKey(table) : locate(runner, both(deletes, updates), settled);
             Map<Boolean, List<RowChange>> moving = split(updates, this::moves);
-            change(runner, place, deletes, statements::delete);
-            change(runner, place, requireNonNull(moving.get(false)), statements::update);
+            changeInParts(runner, place, deletes, statements::delete);
+            changeInParts(runner, place, requireNonNull(moving.get(false)), statements::update);
             move(runner, place, requireNonNull(moving.get(true)), settled);
         }
         insert(runner, changes.inserts(), settled);
@@ -132,8 +134,15 @@ final class TableWriter {
         return false;
     }
 
+    /** Lets the server start on the first rows while the rest are packed, unless each part would cost it a scan. */
+    private void changeInParts(StepRunner runner, Place place, List<RowChange> rows, Placed statement) throws SQLException {
+        for (List<RowChange> part : slices(rows, place.plan(rows.size()) == Plan.PROBE ? PART_ROWS : mostRows)) {
+            change(runner, place, part, statement);
+        }
+    }
+
     private void change(StepRunner runner, Place place, List<RowChange> rows, Placed statement) throws SQLException {
-        for (List<RowChange> slice : slices(rows)) {
+        for (List<RowChange> slice : slices(rows, mostRows)) {
             Plan plan = place.plan(slice.size());
             runner.run(Step.over(
                     table,
@@ -189,7 +198,7 @@ final class TableWriter {
 
     private void insertBySql(StepRunner runner, List<RowChange> rows, @Nullable String parked) throws SQLException {
         Step.Fault discarded = Step.Fault.DISCARDED;
-        for (List<RowChange> slice : slices(rows)) {
+        for (List<RowChange> slice : slices(rows, mostRows)) {
             runner.run(Step.over(table, slice, null, part -> statements.insert(part, parked), discarded, discarded));
         }
     }
@@ -208,10 +217,10 @@ final class TableWriter {
         }
     }
 
-    private List<List<RowChange>> slices(List<RowChange> rows) {
+    private static List<List<RowChange>> slices(List<RowChange> rows, int size) {
         List<List<RowChange>> slices = new ArrayList<>();
-        for (int from = 0; from < rows.size(); from += mostRows) {
-            slices.add(rows.subList(from, Math.min(rows.size(), from + mostRows)));
+        for (int from = 0; from < rows.size(); from += size) {
+            slices.add(rows.subList(from, Math.min(rows.size(), from + size)));
         }
         return slices;
     }
