@@ -88,6 +88,21 @@ final class ValuesTest extends SiteFixture {
     }
 
     @Test
+    void aNarrowerColumnThatArrivesWithARenamedSchemaRoundsNothing() {
+        Table table = keyed("T", column("V", ValueType.NUMERIC));
+        start(table);
+        replicate(changes -> changes.insert(table, 1, "1.5"));
+        sql("""
+                CREATE SCHEMA next; CREATE TABLE next.t (id int PRIMARY KEY, v numeric(5,1));
+                INSERT INTO next.t TABLE bank.t;
+                ALTER SCHEMA bank RENAME TO former; ALTER SCHEMA next RENAME TO bank""");
+
+        journal.commit(changes -> changes.update(table, row(1), row(ABSENT, "1.55")));
+
+        assertThat(awaitProblem()).contains("Column v of table bank.t is numeric(5,1)");
+    }
+
+    @Test
     void aKeyThatWouldBeRoundedDoesNotFindItsNeighbour() {
         Table table =
                 new Table("BANK", "T", List.of(new Column("ID", ValueType.NUMERIC, null, 0, false, false)), List.of(0));

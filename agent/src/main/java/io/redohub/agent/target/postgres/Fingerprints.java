@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 final class Fingerprints {
     private static final String QUERY = Stream.of(
                     "pg_class WHERE oid",
+                    // Renaming schemas can put another table under the name.
+                    "pg_namespace n, (SELECT oid, relnamespace FROM pg_catalog.pg_class) c"
+                            + " WHERE n.oid = relnamespace AND c.oid",
                     "pg_attribute WHERE attnum > 0 AND attrelid",
                     "pg_index WHERE indrelid",
                     "pg_trigger WHERE tgrelid",
