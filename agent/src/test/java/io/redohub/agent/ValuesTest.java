@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class ValuesTest extends SiteFixture {
     private static final Inexact WITH_NUL = new Inexact(Inexact.Reason.NUL, "sec\0ret", "secret".getBytes(UTF_8));
@@ -151,6 +152,32 @@ final class ValuesTest extends SiteFixture {
                 .satisfiesExactly(
                         line -> assertThat(line).contains("Column NOTE of BANK.T", "(ID)=(2)", "nearest value"),
                         line -> assertThat(line).contains("Column BORN of BANK.T", "(ID)=(2)", "stores NULL"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anInexactValueDoesNotFindTheRowThatHoldsItsNeighbour(boolean keyed) {
+        Column code = new Column("CODE", ValueType.TEXT, null, 0, false, false);
+        Table table = new Table("BANK", "T", List.of(code), keyed ? List.of(0) : List.of());
+        start(table);
+        replicate(changes -> changes.insert(table, "secret"));
+
+        journal.commit(changes -> changes.delete(table, WITH_NUL));
+
+        assertThat(awaitProblem()).contains("Column CODE of BANK.T", "NUL", "--inexact-values nearest");
+        assertThat(rows("t")).containsExactly("secret");
+    }
+
+    @Test
+    void aUniqueValueThatTheSourceCorrectsToItsNearestIsWritten() {
+        Table table = keyed("T", text("NOTE"));
+        sql("CREATE SCHEMA bank; CREATE TABLE bank.t (id int PRIMARY KEY, note text UNIQUE);"
+                + " INSERT INTO bank.t VALUES (1, 'sec?ret')");
+        start(table);
+
+        replicate(changes -> changes.update(table, row(1, WITH_NUL), row(ABSENT, "secret")));
+
+        assertThat(rows("t")).containsExactly("1|secret");
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.redohub.proto.model.Inexact;
 import io.redohub.proto.model.Table;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,14 +30,21 @@ public final class InexactValues {
     }
 
     /**
-     * Replaces the change's inexact cells, reads its images again, and returns their size. A before image only finds a
-     * row, which can hold nothing but the nearest value, so the policy does not apply to it.
+     * Replaces the change's inexact cells, reads its images again, and returns their size. In a before image the policy
+     * covers those that find the row, since the nearest value may be another row's. The others are left out, since
+     * there is no telling what the site holds for them.
      */
     int resolve(Table table, RowChange change, Cells before, Cells after, long commitPosition) {
+        IntPredicate findsRow = column -> !table.hasUniqueKey() || table.key().contains(column);
         Map<Integer, Inexact> found = new TreeMap<>();
+        if (policy == InexactPolicy.STOP) {
+            before.inexactColumns().stream()
+                    .filter(findsRow)
+                    .forEach(column -> found.put(column, before.inexact(column)));
+        }
         after.inexactColumns().stream().forEach(column -> found.put(column, after.inexact(column)));
-        change.setBefore(nearest(before));
-        change.setAfter(nearest(after));
+        change.setBefore(nearest(before, findsRow));
+        change.setAfter(nearest(after, column -> true));
         found.forEach((column, value) -> {
             String finding = "Column " + table.columns().get(column).name() + " of " + table.qualifiedName()
                     + " holds " + value.reason().description() + " in "
@@ -65,7 +73,7 @@ public final class InexactValues {
         return true;
     }
 
-    private static byte[] nearest(Cells cells) {
+    private static byte[] nearest(Cells cells, IntPredicate wanted) {
         ByteSink out = new ByteSink(64);
         for (int column = 0; column < cells.count(); column++) {
             if (!cells.inexactColumns().get(column)) {
@@ -73,7 +81,9 @@ public final class InexactValues {
                 continue;
             }
             byte[] nearest = cells.inexact(column).nearest();
-            if (nearest == null) {
+            if (!wanted.test(column)) {
+                Image.putAbsent(out);
+            } else if (nearest == null) {
                 Image.putNull(out);
             } else {
                 Image.putValue(out, nearest, 0, nearest.length);
