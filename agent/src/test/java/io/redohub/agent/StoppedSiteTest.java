@@ -60,6 +60,20 @@ final class StoppedSiteTest extends SiteFixture {
     }
 
     @Test
+    void aKeyThatIsThereTwiceDoesNotHideOneThatIsMissing() {
+        sql("CREATE SCHEMA bank; CREATE TABLE bank.accounts (id int, owner text, balance int);"
+                + " INSERT INTO bank.accounts VALUES (1, 'ann', 0), (1, 'ann', 0)");
+        start(ACCOUNTS);
+
+        journal.commit(changes ->
+                changes.update(ACCOUNTS, row(1), row(ABSENT, "bob")).update(ACCOUNTS, row(2), row(ABSENT, "cy")));
+
+        assertThat(awaitProblem()).contains("is missing", "(id)=(2)");
+        sql("INSERT INTO bank.accounts VALUES (2, 'ann', 0)");
+        soon().untilAsserted(() -> assertThat(awaitProblem()).contains("more than one", "(id)=(1)"));
+    }
+
+    @Test
     void namesTheRowThatMovesOntoAnOccupiedKey() {
         start(ACCOUNTS);
         replicate(changes -> IntStream.of(1, 2, 3, 4).forEach(id -> changes.insert(ACCOUNTS, id, "ann", 0)));

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the set-based statements for one table. In them {@code t} is the table and {@code c} the changes. */
@@ -101,6 +102,16 @@ final class Statements {
     /** The start of an insert that, like COPY, may set identity columns. */
     String insertInto(String columnList) {
         return "INSERT INTO " + table.quoted() + " (" + columnList + ") OVERRIDING SYSTEM VALUE ";
+    }
+
+    /** Counts the changes whose key some row holds. */
+    Sql countHeldKeys(Plan plan, List<RowChange> rows) {
+        RowSet set = new RowSet();
+        String match = new Place.ByKey(table).find(rows, set, plan);
+        BinaryArray numbers = set.add("number", BinaryArray.Element.INT8);
+        LongStream.range(0, rows.size()).forEach(numbers::add);
+        return set.statement("SELECT count(DISTINCT c.number) FROM " + set.subquery() + " JOIN " + table.searched()
+                + " t ON " + match);
     }
 
     /** Counts the rows that hold the keys which these changes left. */

@@ -74,8 +74,12 @@ final class TableWriter {
             updates = requireNonNull(updatesIn.get(false));
         }
         if (deletes.size() + updates.size() > 0) {
+            if (keyed && !table.keyEnforced()) {
+                checkKeysAreThere(runner, both(deletes, updates));
+            }
             Place place = keyed ? new Place.ByKey(table) : locate(runner, both(deletes, updates), settled);
-            Map<Boolean, List<RowChange>> moving = split(updates, this::moves);
+            Map<Boolean, List<RowChange>> moving =
+                    split(updates, hasLookalikes && !settled ? row -> true : this::moves);
             changeInParts(runner, place, deletes, statements::delete);
             changeInParts(runner, place, requireNonNull(moving.get(false)), statements::update);
             move(runner, place, requireNonNull(moving.get(true)), settled);
@@ -200,6 +204,15 @@ final class TableWriter {
         Step.Fault discarded = Step.Fault.DISCARDED;
         for (List<RowChange> slice : slices(rows, mostRows)) {
             runner.run(Step.over(table, slice, null, part -> statements.insert(part, parked), discarded, discarded));
+        }
+    }
+
+    /** Where two rows can hold one key, they would make up for a missing row in a statement's count. */
+    private void checkKeysAreThere(StepRunner runner, List<RowChange> rows) throws SQLException {
+        if (rows.size() > 1) {
+            Plan plan = table.keyPlan(rows.size());
+            Step.Fault missing = Step.Fault.MISSING;
+            runner.run(Step.over(table, rows, plan, part -> statements.countHeldKeys(plan, part), missing, missing));
         }
     }
 
