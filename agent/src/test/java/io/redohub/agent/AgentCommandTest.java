@@ -104,13 +104,14 @@ final class AgentCommandTest extends SiteFixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"url", "file", "PGPASSWORD", "pgpass"})
+    @ValueSource(strings = {"url", "file", "file with a byte order mark", "PGPASSWORD", "pgpass"})
     void takesThePasswordFromAnyOfItsPlacesAndNeverLogsIt(String place) throws Exception {
         String password = "hun@ter+2";
         String user = requirePassword(password);
+        String mark = place.endsWith("mark") ? "\uFEFF" : "";
         Path file = Files.writeString(
                 folder.resolve(".pgpass"),
-                place.equals("pgpass") ? "127.0.0.1:*:*:" + user + ":" + password + "\n" : password + "\n");
+                place.equals("pgpass") ? "127.0.0.1:*:*:" + user + ":" + password + "\n" : mark + password + "\n");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -119,7 +120,7 @@ final class AgentCommandTest extends SiteFixture {
                 System.getProperty("java.class.path"),
                 Launcher.class.getName()));
         command.addAll(
-                place.equals("file")
+                place.startsWith("file")
                         ? arguments(url, "--password-file", file.toString())
                         : arguments(place.equals("url") ? url.replace("@", ":hun%40ter+2@") : url));
         Path output = folder.resolve("output");
