@@ -36,6 +36,13 @@ final class Holders {
         return other == null && earlier ? first.remove(identity) : other;
     }
 
+    /** Whether any row holds {@code identity} that the row id does not prove to be the one {@code change} is about. */
+    boolean hasRivalFor(RowChange change, Identity identity) {
+        RowChange row = first.get(identity);
+        Crowd crowd = others.get(identity);
+        return (row != null && !(change.hasRowId() && row.hasRowIdOf(change))) || (crowd != null && !crowd.isEmpty());
+    }
+
     private static final class Crowd {
         private final Deque<RowChange> earlier = new ArrayDeque<>(1);
         private final Map<Identity, RowChange> byRowId = new TreeMap<>();
@@ -54,6 +61,10 @@ final class Holders {
             moveTo(change.transaction());
             RowChange row = byRowId.remove(change.rowId());
             return row == null ? earlier.pollLast() : row;
+        }
+
+        boolean isEmpty() {
+            return earlier.isEmpty() && byRowId.isEmpty();
         }
 
         private void moveTo(long next) {

@@ -44,9 +44,7 @@ final class NetRows {
             rows.add(change);
             return ROW_OVERHEAD + identity.bytes().length;
         }
-        while (held < rows.size()) {
-            holders.add(rows.get(held++));
-        }
+        holdInserts();
         Identity origin = identify(before, before);
         change.identify(origin, changesIdentity(after) ? identify(before, after) : origin);
         RowChange row = holders.take(change);
@@ -66,6 +64,22 @@ final class NetRows {
             holders.add(row);
         }
         return growth;
+    }
+
+    /** Whether the change fits a row here by its identity, and yet may be about another. */
+    boolean mayMistake(RowChange change) {
+        if (change.operation() == Operation.INSERT) {
+            return false;
+        }
+        holdInserts();
+        change.before(older);
+        return holders.hasRivalFor(change, identify(older, older));
+    }
+
+    private void holdInserts() {
+        while (held < rows.size()) {
+            holders.add(rows.get(held++));
+        }
     }
 
     private boolean changesIdentity(Cells after) {

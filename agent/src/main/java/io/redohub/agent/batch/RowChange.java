@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** What becomes of one row. It starts as one change of the stream, whose bytes it shares, and absorbs later ones. */
 public final class RowChange {
@@ -72,7 +73,7 @@ public final class RowChange {
         tag.put(rowId, rowIdOffset, rowIdLength);
         if (table.hasUniqueKey()) {
             tag.put(known.bytes());
-        } else if (rowIdLength == 0) {
+        } else if (!hasRowId()) {
             // A digest, since a whole row may be too long for an index.
             tag.put(UUID.nameUUIDFromBytes(known.bytes()).toString().getBytes(US_ASCII));
         }
@@ -93,6 +94,16 @@ public final class RowChange {
         return RowNames.of(table, naming, values, rowId().bytes());
     }
 
+    /** Whether it is all the same which of two rows gets this change and which the other. */
+    public boolean hasEffectOf(RowChange other, Table table) {
+        if (operation != other.operation || operation == Operation.DELETE) {
+            return operation == other.operation;
+        }
+        Cells mine = after(new Cells(table));
+        Cells theirs = other.after(new Cells(table));
+        return IntStream.range(0, mine.count()).allMatch(column -> mine.agrees(theirs, column));
+    }
+
     Operation operation() {
         return operation;
     }
@@ -109,6 +120,10 @@ public final class RowChange {
 
     Identity rowId() {
         return new Identity(Arrays.copyOfRange(rowId, rowIdOffset, rowIdOffset + rowIdLength));
+    }
+
+    boolean hasRowId() {
+        return rowIdLength > 0;
     }
 
     boolean hasRowIdOf(RowChange other) {

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Without a unique key, rows are known by all their values. If a before image leaves some out, only the target can
  * tell whether it means a row that an earlier transaction touched. Such a transaction is netted alone, by key and row
  * id, and written between those before and after it. So these tables' changes wait for their transaction's end.
+ *
+ * <p>No before image has a LOB, so rows that look alike may differ in one. A change to such a table joins a row from an
+ * earlier transaction only if the row ids agree. Otherwise that row is written first, and the target sees both.
  */
 final class TableNet {
     /** The heap that a change takes while it waits, with an allowance for what netting it will add. */
@@ -77,6 +80,9 @@ final class TableNet {
         if (partialImages) {
             finishNet();
             net = new NetRows(table, key);
+        } else if (comparable.length < table.columns().size()
+                && waiting.stream().anyMatch(net()::mayMistake)) {
+            finishNet();
         }
         for (RowChange change : waiting) {
             net().add(change);

@@ -4,6 +4,7 @@ import io.redohub.agent.batch.Cells;
 import io.redohub.agent.batch.Identity;
 import io.redohub.agent.batch.RowChange;
 import io.redohub.proto.model.ByteSink;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -14,10 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Finds a different row for each change where no key singles one out. Changes that look alike are asked for once, as a
  * pattern with the number of rows wanted, so duplicates cost no more than other rows.
+ *
+ * <p>Rows that fit a pattern may still differ in columns that it does not give. Where it would matter which is taken,
+ * the batch is rejected.
  */
 final class Locator {
     /** Leaves out rows that are spoken for. In this form, unlike NOT IN, every supported release hashes the list. */
@@ -31,7 +36,11 @@ final class Locator {
     /** Changes that one statement can look for: they give the same columns, and have NULL in the same key columns. */
     private record Shape(BitSet given, BitSet nullKey) {}
 
-    private record Hit(int pattern, Place.Address address) {}
+    private record Hit(int pattern, Place.Address address) {
+        static Hit read(ResultSet row) throws SQLException {
+            return new Hit(row.getInt(1), new Place.Address(row.getLong(2), row.getString(3)));
+        }
+    }
 
     private Locator(StepRunner runner, SiteTable table) {
         this.runner = runner;
@@ -59,10 +68,10 @@ final class Locator {
         Locator locator = new Locator(runner, table);
         Map<Identity, List<RowChange>> byTag = group(rows, row -> new Identity(row.earlierTag(table.source())));
         List<List<RowChange>> patterns = List.copyOf(byTag.values());
-        RowSet set = numbered(patterns);
+        RowSet set = numbered(patterns, 0);
         BinaryArray tags = set.add("tag", BinaryArray.Element.BYTEA);
         byTag.keySet().forEach(tag -> tags.add(tag.bytes()));
-        locator.probe(patterns, set, parking + " t", "t." + Parking.TAG + " = c.tag");
+        locator.assign(patterns, locator.probe(set, parking + " t", "t." + Parking.TAG + " = c.tag"));
         return new Place.ByAddress(parking, locator.found);
     }
 
@@ -70,13 +79,14 @@ final class Locator {
         return rows.stream().collect(Collectors.groupingBy(by, LinkedHashMap::new, Collectors.toList()));
     }
 
-    private static RowSet numbered(List<List<RowChange>> patterns) {
+    /** Asks for a row for each change, and for {@code spare} more of each pattern. */
+    private static RowSet numbered(List<List<RowChange>> patterns, int spare) {
         RowSet set = new RowSet();
         BinaryArray numbers = set.add("pattern", BinaryArray.Element.INT8);
         BinaryArray wanted = set.add("wanted", BinaryArray.Element.INT8);
         for (int i = 0; i < patterns.size(); i++) {
             numbers.add(i);
-            wanted.add(patterns.get(i).size());
+            wanted.add((long) patterns.get(i).size() + spare);
         }
         return set;
     }
@@ -108,13 +118,13 @@ final class Locator {
                     .map(column -> "t." + column.site().quoted() + " = "
                             + column.conversion().store(value(column)))
                     .collect(Collectors.joining(" AND "));
-            probe(patterns.changes, patterns.set, table.searched() + " t", key + " AND " + patterns.match(false));
+            probe(patterns, table.searched() + " t", key + " AND " + patterns.match(false));
             return;
         }
         boolean served = directory.serves(shape.given());
         List<RowChange> left = rows;
         if (served && directory.exists()) {
-            probe(patterns.changes, patterns.set, directory.candidates(Locator::value), patterns.match(false));
+            probe(patterns, directory.candidates(Locator::value), patterns.match(false));
             left = rows.stream().filter(row -> !found.containsKey(row)).toList();
             patterns = new Patterns(shape, left);
         }
@@ -131,36 +141,93 @@ final class Locator {
     }
 
     /** Looks for each pattern in turn, through an index. */
-    private void probe(List<List<RowChange>> patterns, RowSet set, String from, String match) throws SQLException {
+    private void probe(Patterns patterns, String from, String match) throws SQLException {
+        List<Hit> hits = probe(patterns.set, from, match);
+        checkChoice(
+                patterns, hits, ", LATERAL (SELECT t.* FROM " + from + " WHERE " + match + NOT_TAKEN + " OFFSET 0) t");
+        assign(patterns.changes, hits);
+    }
+
+    private List<Hit> probe(RowSet set, String from, String match) throws SQLException {
         runner.use(Plan.PROBE);
-        assign(
-                patterns,
+        return query(
                 set,
                 "SELECT pattern, m.tableoid::int8, m.ctid::text FROM " + set.subquery()
                         + ", LATERAL (SELECT t.tableoid, t.ctid FROM " + from + " WHERE " + match + NOT_TAKEN
-                        + " LIMIT c.wanted) m");
+                        + " LIMIT c.wanted) m",
+                Hit::read);
     }
 
     /** Looks for all patterns in one pass over the table. */
     private void scan(Patterns patterns) throws SQLException {
         runner.use(Plan.withoutIndex(patterns.changes.size()));
-        assign(
-                patterns.changes,
+        String join = " JOIN " + table.searched() + " t ON " + patterns.match(true) + NOT_TAKEN;
+        List<Hit> hits = query(
                 patterns.set,
                 "SELECT pattern, tableoid::int8, ctid::text FROM (SELECT c.pattern, c.wanted, t.tableoid, t.ctid,"
-                        + " row_number() OVER (PARTITION BY c.pattern) AS nth FROM " + patterns.set.subquery()
-                        + " JOIN " + table.searched() + " t ON " + patterns.match(true) + NOT_TAKEN
-                        + ") m WHERE nth <= wanted");
+                        + " row_number() OVER (PARTITION BY c.pattern) AS nth FROM " + patterns.set.subquery() + join
+                        + ") m WHERE nth <= wanted",
+                Hit::read);
+        checkChoice(patterns, hits, join);
+        assign(patterns.changes, hits);
     }
 
-    private void assign(List<List<RowChange>> patterns, RowSet set, String query) throws SQLException {
+    /**
+     * Rejects a pattern that leaves a choice between rows that differ. Only those rows' LOBs are read.
+     *
+     * @param join adds to patterns {@code c} all the rows {@code t} that fit them
+     */
+    private void checkChoice(Patterns patterns, List<Hit> hits, String join) throws SQLException {
+        if (patterns.unknown.isEmpty()) {
+            return;
+        }
+        int[] fitting = new int[patterns.changes.size()];
+        hits.forEach(hit -> fitting[hit.pattern()]++);
+        List<RowChange> choosers = IntStream.range(0, fitting.length)
+                .filter(pattern -> leavesChoice(patterns.changes.get(pattern), fitting[pattern]))
+                .mapToObj(pattern -> patterns.changes.get(pattern).get(0))
+                .toList();
+        if (choosers.isEmpty()) {
+            return;
+        }
+        RowSet set = new Patterns(patterns.shape, choosers).set;
+        String rest = patterns.unknown.stream()
+                .map(column -> column.storedAsArray("t." + column.site().quoted()))
+                .collect(Collectors.joining(", "));
+        List<Integer> ambiguous = query(
+                set,
+                "SELECT c.pattern FROM " + set.subquery() + join + " GROUP BY c.pattern HAVING count(DISTINCT ROW("
+                        + rest + ")) > 1 ORDER BY 1 LIMIT 1",
+                row -> row.getInt(1));
+        if (!ambiguous.isEmpty()) {
+            RowChange change = choosers.get(ambiguous.get(0));
+            throw Step.Fault.AMBIGUOUS.of(table, runner.at(change.describe(table.source(), Names::of)));
+        }
+    }
+
+    /** There is none to make if every row that fits gets the same change, or if some are missing anyway. */
+    private boolean leavesChoice(List<RowChange> alike, int fitting) {
+        return fitting > alike.size()
+                || (fitting == alike.size()
+                        && !alike.stream()
+                                .skip(1)
+                                .allMatch(change -> change.hasEffectOf(alike.get(0), table.source())));
+    }
+
+    /** Runs a query that has {@link #NOT_TAKEN} in it. */
+    private <T> List<T> query(RowSet set, String query, Session.RowReader<T> reader) throws SQLException {
         BinaryArray taken = new BinaryArray(BinaryArray.Element.TEXT);
         found.values().forEach(address -> taken.add(address.table() + address.tid()));
+        return runner.session().query(set.statement(query, found.isEmpty(), taken), reader);
+    }
+
+    private void assign(List<List<RowChange>> patterns, List<Hit> hits) {
         int[] assigned = new int[patterns.size()];
-        Session.RowReader<Hit> reader =
-                row -> new Hit(row.getInt(1), new Place.Address(row.getLong(2), row.getString(3)));
-        for (Hit hit : runner.session().query(set.statement(query, found.isEmpty(), taken), reader)) {
-            found.put(patterns.get(hit.pattern()).get(assigned[hit.pattern()]++), hit.address());
+        for (Hit hit : hits) {
+            List<RowChange> alike = patterns.get(hit.pattern());
+            if (assigned[hit.pattern()] < alike.size()) {
+                found.put(alike.get(assigned[hit.pattern()]++), hit.address());
+            }
         }
     }
 
@@ -168,7 +235,8 @@ final class Locator {
     private final class Patterns {
         final List<List<RowChange>> changes;
         final RowSet set;
-        private final Shape shape;
+        final Shape shape;
+        final List<SiteTable.Mapped> unknown;
         private final List<SiteTable.Mapped> columns;
         private final BitSet everNull = new BitSet();
 
@@ -176,7 +244,11 @@ final class Locator {
             this.shape = shape;
             changes = List.copyOf(group(rows, Locator.this::values).values());
             columns = shape.given().stream().mapToObj(table.columns()::get).toList();
-            set = numbered(changes);
+            unknown = table.columns().stream()
+                    .filter(column -> !shape.given().get(column.index()))
+                    .toList();
+            // A spare row shows that there is a choice.
+            set = numbered(changes, unknown.isEmpty() ? 0 : 1);
             BinaryArray[] arrays = set.add("b", columns);
             for (List<RowChange> alike : changes) {
                 alike.get(0).before(cells);

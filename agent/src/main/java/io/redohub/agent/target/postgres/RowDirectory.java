@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
  * it, a transaction that comes in many pieces would scan the table once for each.
  *
  * <p>It is only a hint. A row found through it is compared all the same, and one written since is found by a scan.
+ * Where a row that it lacks could differ from one that it has, in a LOB, rows written since are parked instead.
  */
 final class RowDirectory {
     /** Building it costs about as much as this many scans. */

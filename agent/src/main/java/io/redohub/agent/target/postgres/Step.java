@@ -39,6 +39,13 @@ record Step(SiteTable table, int size, @Nullable Plan plan, Range statement, Nam
                 "Table " + table.shown() + " has more than one of " + row + ".",
                 "Delete all but the source's row; the agent then goes on by itself.");
 
+        Fault AMBIGUOUS = (table, row) -> new Rejection(
+                "Table " + table.shown()
+                        + " has rows that differ only in a LOB or a column that the source did not log,"
+                        + " so the agent cannot tell which is " + row + ".",
+                "Make those rows alike at the site; the agent then goes on by itself, and you can correct them from"
+                        + " the source. To prevent this, give the source's table a primary key.");
+
         Fault DISCARDED = (table, row) -> new Rejection(
                 "A trigger on table " + table.shown() + " discarded " + row + ".",
                 "Disable the trigger; the agent then goes on by itself.");

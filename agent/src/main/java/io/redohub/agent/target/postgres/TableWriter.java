@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.redohub.agent.batch.Cells;
 import io.redohub.agent.batch.RowChange;
 import io.redohub.agent.batch.TableChanges;
+import io.redohub.proto.model.Column;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +33,13 @@ final class TableWriter {
     private final int mostRows;
     private final int[] movingColumns;
     private final boolean keyed;
+
+    /**
+     * Whether rows may differ only in a LOB, which no before image gives. Then all that a piece writes is parked, so that
+     * later pieces find it by row id, and the directory misses no row that could be mistaken for another.
+     */
+    private final boolean hasLookalikes;
+
     private final Cells before;
     private final Cells after;
 
@@ -50,6 +58,7 @@ final class TableWriter {
                 .mapToInt(SiteTable.Mapped::index)
                 .toArray();
         keyed = table.source().hasUniqueKey();
+        hasLookalikes = !keyed && table.source().columns().stream().anyMatch(Column::large);
         before = new Cells(table.source());
         after = new Cells(table.source());
     }
@@ -175,14 +184,14 @@ final class TableWriter {
         if (rows.isEmpty()) {
             return;
         }
-        if (settled || !(keyed || table.hasUniqueIndex())) {
+        if (settled || !(keyed || hasLookalikes || table.hasUniqueIndex())) {
             insertNow(runner, rows);
             checkKeysAreNew(runner, rows);
             return;
         }
         // Most giant inserts clash with nothing, and parking would write them twice. But a key that the table lets two
         // rows hold must never be put there twice, or neither could be found.
-        boolean worthTrying = !keyed || table.keyEnforced();
+        boolean worthTrying = keyed ? table.keyEnforced() : !hasLookalikes;
         if (!worthTrying || runner.isCareful() || !runner.unlessClashing(() -> insertNow(runner, rows))) {
             insertBySql(runner, rows, parking.open(runner.session()));
         }
