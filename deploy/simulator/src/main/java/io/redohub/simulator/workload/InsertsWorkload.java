@@ -3,15 +3,14 @@ package io.redohub.simulator.workload;
 import io.redohub.simulator.SimulatedOracle;
 
 /** Transactions of ten inserts each into BENCH.EVENTS. */
-public final class InsertsWorkload implements Workload {
+public final class InsertsWorkload extends InterleavedWorkload {
     private static final int ROWS_PER_TRANSACTION = 10;
 
     private final EventTable events;
-    private final Interleaving clients;
 
     public InsertsWorkload(SimulatedOracle db, boolean keepsRows) {
+        super(db);
         this.events = new EventTable(db, keepsRows);
-        this.clients = new Interleaving(db, this::plan);
     }
 
     /** The table starts empty. */
@@ -19,16 +18,7 @@ public final class InsertsWorkload implements Workload {
     public void populate() {}
 
     @Override
-    public void step() {
-        clients.runUntilOneEnds();
-    }
-
-    @Override
-    public void finish() {
-        clients.runUntilAllEnd();
-    }
-
-    private void plan(Script script) {
+    void plan(Script script) {
         for (int i = 0; i < ROWS_PER_TRANSACTION; i++) {
             script.then(() -> events.insertNext(script.session()));
         }

@@ -12,7 +12,7 @@ import java.util.SplittableRandom;
  * Transactions that each reprice one row of BENCH.ORDERS, chosen evenly from all of them. The rows are wide, and of the
  * table's three secondary indexes an update changes two.
  */
-public final class OrdersWorkload implements Workload {
+public final class OrdersWorkload extends InterleavedWorkload {
     private static final String ADDRESS = "a delivery address, with instructions for the driver. ".repeat(3);
     private static final int CUSTOMERS = 1_000_000;
 
@@ -20,9 +20,9 @@ public final class OrdersWorkload implements Workload {
     private final SplittableRandom random;
     private final int rows;
     private final Table orders;
-    private final Interleaving clients;
 
     public OrdersWorkload(SimulatedOracle db, int rows) {
+        super(db);
         this.db = db;
         this.random = db.newRandom();
         this.rows = rows;
@@ -36,7 +36,6 @@ public final class OrdersWorkload implements Workload {
                         Column.varchar2("ADDRESS", 200))
                 .primaryKey("ID")
                 .indexed("CUSTOMER", "TOTAL", "CHANGED_AT"));
-        this.clients = new Interleaving(db, this::plan);
     }
 
     @Override
@@ -45,16 +44,7 @@ public final class OrdersWorkload implements Workload {
     }
 
     @Override
-    public void step() {
-        clients.runUntilOneEnds();
-    }
-
-    @Override
-    public void finish() {
-        clients.runUntilAllEnd();
-    }
-
-    private void plan(Script script) {
+    void plan(Script script) {
         TableRow order = orders.row(1 + random.nextInt(rows));
         script.thenWhenFree(
                 order, () -> script.session().update(order.set("TOTAL", total()).set("CHANGED_AT", db.now())));

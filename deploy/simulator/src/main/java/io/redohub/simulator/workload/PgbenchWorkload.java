@@ -15,7 +15,7 @@ import java.util.SplittableRandom;
  * The TPC-B transaction of pgbench, in schema BENCH: three updates, and an insert into a history table with no key.
  * Each unit of scale is 1 branch, 10 tellers and 100,000 accounts.
  */
-public final class PgbenchWorkload implements Workload {
+public final class PgbenchWorkload extends InterleavedWorkload {
     private static final int TELLERS_PER_BRANCH = 10;
     private static final int ACCOUNTS_PER_BRANCH = 100_000;
     private static final String ACCOUNT_FILLER = " ".repeat(84);
@@ -27,9 +27,9 @@ public final class PgbenchWorkload implements Workload {
     private final Table tellers;
     private final Table accounts;
     private final Table history;
-    private final Interleaving clients;
 
     public PgbenchWorkload(SimulatedOracle db, int scale, boolean keepsHistoryRows) {
+        super(db);
         this.db = db;
         this.random = db.newRandom();
         this.scale = scale;
@@ -47,7 +47,6 @@ public final class PgbenchWorkload implements Workload {
                 Column.timestamp("MTIME", 6),
                 Column.character("FILLER", 22));
         this.history = db.create(keepsHistoryRows ? log : log.withoutKeepingRows());
-        this.clients = new Interleaving(db, this::plan);
     }
 
     @Override
@@ -59,18 +58,9 @@ public final class PgbenchWorkload implements Workload {
                 new Object[] {id, 1 + (id - 1) / ACCOUNTS_PER_BRANCH, 0, ACCOUNT_FILLER});
     }
 
-    @Override
-    public void step() {
-        clients.runUntilOneEnds();
-    }
-
-    @Override
-    public void finish() {
-        clients.runUntilAllEnd();
-    }
-
     /** Every session locks an account, a teller and a branch in that order, so none can deadlock. */
-    private void plan(Script script) {
+    @Override
+    void plan(Script script) {
         int account = 1 + random.nextInt(scale * ACCOUNTS_PER_BRANCH);
         int teller = 1 + random.nextInt(scale * TELLERS_PER_BRANCH);
         int branch = 1 + random.nextInt(scale);

@@ -8,7 +8,7 @@ import io.redohub.simulator.schema.TableDefinition;
 import java.util.SplittableRandom;
 
 /** Transactions that each update an indexed column in one row of BENCH.ITEMS, chosen evenly from all of them. */
-public final class SpreadUpdatesWorkload implements Workload {
+public final class SpreadUpdatesWorkload extends InterleavedWorkload {
     private static final String DESCRIPTION = "an item with a description of about the usual length";
     private static final int SCORES = 1_000_000_000;
 
@@ -16,9 +16,9 @@ public final class SpreadUpdatesWorkload implements Workload {
     private final SplittableRandom random;
     private final int rows;
     private final Table items;
-    private final Interleaving clients;
 
     public SpreadUpdatesWorkload(SimulatedOracle db, int rows) {
+        super(db);
         this.db = db;
         this.random = db.newRandom();
         this.rows = rows;
@@ -30,7 +30,6 @@ public final class SpreadUpdatesWorkload implements Workload {
                         Column.varchar2("DESCRIPTION", 100))
                 .primaryKey("ID")
                 .indexed("SCORE"));
-        this.clients = new Interleaving(db, this::plan);
     }
 
     @Override
@@ -39,16 +38,7 @@ public final class SpreadUpdatesWorkload implements Workload {
     }
 
     @Override
-    public void step() {
-        clients.runUntilOneEnds();
-    }
-
-    @Override
-    public void finish() {
-        clients.runUntilAllEnd();
-    }
-
-    private void plan(Script script) {
+    void plan(Script script) {
         TableRow item = items.row(1 + random.nextInt(rows));
         script.thenWhenFree(item, () -> script.session().update(item.set("SCORE", random.nextInt(SCORES))));
         script.thenCommit();
