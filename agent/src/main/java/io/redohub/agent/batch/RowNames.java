@@ -3,8 +3,8 @@ package io.redohub.agent.batch;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.redohub.proto.model.Table;
+import io.redohub.proto.oracle.RowIds;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -27,9 +27,8 @@ public final class RowNames {
             parts.add("key (" + columns + ")=(" + key + ")");
         }
         if (!table.hasUniqueKey() && rowId.length > 0) {
-            String text = new String(rowId, US_ASCII);
-            parts.add("source row id "
-                    + (text.matches("\\p{Graph}+") ? text : HexFormat.of().formatHex(rowId)));
+            String text = rowId.length == RowIds.LENGTH ? RowIds.text(rowId) : new String(rowId, US_ASCII);
+            parts.add("source row id " + CONTROL.matcher(text).replaceAll("?"));
         }
         return "the row with " + (parts.isEmpty() ? "no key" : String.join(" and ", parts));
     }

@@ -12,6 +12,7 @@ import io.redohub.hub.source.oracle.Dictionary;
 import io.redohub.hub.source.oracle.RowEncoders;
 import io.redohub.proto.model.Operation;
 import io.redohub.proto.model.Table;
+import io.redohub.proto.oracle.RowIds;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.HexFormat;
@@ -55,7 +56,7 @@ final class ChangePrinter implements AutoCloseable {
             return;
         }
         start(transaction, operation.name().toLowerCase(Locale.ROOT), change.objectId());
-        json.writeStringField("rowid", change.rowIdText());
+        json.writeStringField("rowid", RowIds.text(change.rowId()));
         image("before", before);
         image("after", after);
         end();

@@ -2,15 +2,13 @@ package io.redohub.hub.redo;
 
 import io.redohub.proto.model.BigEndian;
 import io.redohub.proto.model.Operation;
+import io.redohub.proto.oracle.RowIds;
 import java.util.Arrays;
 
 /** One committed row change, with columns by their position in the stored row, from 1. It is reused. */
 public final class RawChange {
     /** Oracle's own limit, with room for its hidden columns. */
     static final int MOST_COLUMNS = 8192;
-
-    private static final int ROW_ID_LENGTH = 10;
-    private static final String BASE_64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
     /** A row's stored values before or after the change. */
     public static final class Side {
@@ -45,7 +43,7 @@ public final class RawChange {
 
     private final Side before = new Side();
     private final Side after = new Side();
-    private final byte[] rowId = new byte[ROW_ID_LENGTH];
+    private final byte[] rowId = new byte[RowIds.LENGTH];
     private Operation operation = Operation.INSERT;
     private int objectId;
     private byte[] bytes = {};
@@ -82,26 +80,9 @@ public final class RawChange {
         return BigEndian.getInt(rowId, 0);
     }
 
-    /** Oracle's ten-byte ROWID: data object, block address and slot. */
+    /** As {@link RowIds} describes it. */
     public byte[] rowId() {
         return rowId;
-    }
-
-    /** The ROWID as Oracle prints it. */
-    public String rowIdText() {
-        int block = BigEndian.getInt(rowId, 4);
-        return base64(Integer.toUnsignedLong(dataObjectId()), 6)
-                + base64(block >>> 22, 3)
-                + base64(block & 0x3f_ffff, 6)
-                + base64(BigEndian.getUnsignedShort(rowId, 8), 3);
-    }
-
-    private static String base64(long value, int digits) {
-        char[] text = new char[digits];
-        for (int i = 0; i < digits; i++) {
-            text[i] = BASE_64.charAt((int) (value >>> (6 * (digits - 1 - i))) & 63);
-        }
-        return new String(text);
     }
 
     public byte[] bytes() {

@@ -148,7 +148,8 @@ final class TableWriter {
     }
 
     /** Lets the server start on the first rows while the rest are packed, unless each part would cost it a scan. */
-    private void changeInParts(StepRunner runner, Place place, List<RowChange> rows, Placed statement) throws SQLException {
+    private void changeInParts(StepRunner runner, Place place, List<RowChange> rows, Placed statement)
+            throws SQLException {
         for (List<RowChange> part : slices(rows, place.plan(rows.size()) == Plan.PROBE ? PART_ROWS : mostRows)) {
             change(runner, place, part, statement);
         }
