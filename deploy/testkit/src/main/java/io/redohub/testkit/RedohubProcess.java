@@ -17,8 +17,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A {@code redohub} command in a JVM of its own, with the launcher's options and this JVM's class path. Its output goes
- * to files. It is killed when closed, or when this JVM ends.
+ * A {@code redohub} command in a JVM of its own, started by the script that the property
+ * {@code redohub.launcher} names or, without that, with its options and this JVM's class path. Its output goes to files.
+ * It is killed when closed, or when this JVM ends.
  */
 public final class RedohubProcess implements AutoCloseable {
     private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
@@ -40,20 +41,27 @@ public final class RedohubProcess implements AutoCloseable {
      * @param arguments each is turned to text
      */
     public RedohubProcess(Path output, List<String> javaOptions, Object... arguments) {
-        List<String> command = new ArrayList<>();
-        String options = requireNonNull(System.getProperty("redohub.jvm.options"), "redohub.jvm.options is not set");
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.add("@" + options);
-        command.add("-Dredohub.jvm.options=" + options);
-        command.addAll(javaOptions);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "io.redohub.proto.runtime.Launcher"));
+        String launcher = System.getProperty("redohub.launcher");
+        List<String> command = new ArrayList<>(launcher == null ? plainJava(javaOptions) : List.of(launcher));
         Arrays.stream(arguments).map(Object::toString).forEach(command::add);
         out = Path.of(output + ".out");
         err = Path.of(output + ".log");
         builder = new ProcessBuilder(command)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(out.toFile()))
                 .redirectError(ProcessBuilder.Redirect.appendTo(err.toFile()));
+        builder.environment().put("REDOHUB_JAVA_OPTS", String.join(" ", javaOptions));
         process = launch(builder);
+    }
+
+    private static List<String> plainJava(List<String> javaOptions) {
+        String options = requireNonNull(System.getProperty("redohub.jvm.options"), "redohub.jvm.options is not set");
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add("@" + options);
+        command.add("-Dredohub.jvm.options=" + options);
+        command.addAll(javaOptions);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "io.redohub.proto.runtime.Launcher"));
+        return command;
     }
 
     private static Process launch(ProcessBuilder builder) {

@@ -25,7 +25,7 @@ public final class ChronicleJournal implements Journal {
     private static final long SEGMENT_BYTES = 48 << 20;
 
     /** A write to a mapped file cannot fail cleanly, so the disk must never be found full by one. */
-    private static final long RESERVE_BYTES = 16 << 20;
+    private static final long RESERVE_BYTES = 16_000_000;
 
     private final Path folder;
     private final long segmentBytes;
