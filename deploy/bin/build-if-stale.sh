@@ -11,9 +11,9 @@ is_built() {
   )" ]
 }
 
-# Several commands may start at once. One builds, and the others wait for it, whichever module they need.
-build() {
-  local shared=$root/deploy/dist/target
+# Runs a step under the checkout's lock. Several commands may start at once: one does the step, and the others wait.
+alone() {
+  local shared=$root/deploy/dist/target status=0
   local lock=$shared/build.pid
   mkdir -p "$shared" "$out"
   until ln -s $$ "$lock" 2>/dev/null; do
@@ -25,37 +25,42 @@ build() {
     fi
     sleep 0.2
   done
-  if ! is_built; then
-    echo "Building redohub. The first build downloads its libraries and takes a minute or two." >&2
-    if ! (cd "$root" && mvn -B -q -Dquick -Dmaven.test.skip -pl "$module" -am package) >"$out/build.log" 2>&1 </dev/null; then
-      tail -n 30 "$out/build.log" >&2
-      echo "The build failed. It needs a JDK of version 17 or later, and Maven 3.8 or later." >&2
-      rm -f "$lock"
-      exit 1
-    fi
-  fi
+  "$1" || status=$?
   rm -f "$lock"
+  return $status
 }
 
-is_built || build
+build() {
+  is_built && return
+  echo "Building redohub. The first build downloads its libraries and takes a minute or two." >&2
+  if ! (cd "$root" && mvn -B -q -Dquick -Dmaven.test.skip -pl "$module" -am package) >"$out/build.log" 2>&1 </dev/null; then
+    tail -n 30 "$out/build.log" >&2
+    echo "The build failed. It needs a JDK of version 17 or later, and Maven 3.8 or later." >&2
+    return 1
+  fi
+}
+
+is_built || alone build
 
 # Maven rewrites a jar in place, under any hub that is running from it. So processes run from copies, which a later
 # build replaces by renaming.
+has_copies() { [ "$out/jars/classpath" -nt "$out/classpath" ]; }
 copy_jars() {
+  has_copies && return
   local jars jar copy list=
   mkdir -p "$out/jars"
   IFS=: read -r -a jars <"$out/classpath" || true
   for jar in "${jars[@]}"; do
     case $jar in */target/*.jar)
       copy=$out/jars/${jar##*/}
-      cp "$jar" "$copy.$$" && mv "$copy.$$" "$copy"
+      cp "$jar" "$copy.new" && mv "$copy.new" "$copy"
       jar=$copy
       ;;
     esac
     list=${list:+$list:}$jar
   done
-  echo "$list" >"$out/jars/classpath.$$" && mv "$out/jars/classpath.$$" "$out/jars/classpath"
+  echo "$list" >"$out/jars/classpath.new" && mv "$out/jars/classpath.new" "$out/jars/classpath"
 }
 
-[ "$out/jars/classpath" -nt "$out/classpath" ] || copy_jars
+has_copies || alone copy_jars
 classpath=$(cat "$out/jars/classpath")

@@ -13,8 +13,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /**
- * Runs the common commands once in one JVM, on a few simulated logs. The launcher has that JVM save the classes that it
- * loaded, and every later process starts from those in about half the time.
+ * Runs the common commands once in one JVM, on a few simulated logs. The launcher saves the classes that this
+ * loaded, and every later process starts from those sooner.
  */
 public final class Rehearsal {
     private static final int TRANSACTIONS = 200;
