@@ -44,7 +44,7 @@ is_built || alone build
 
 # Maven rewrites a jar in place, under any hub that is running from it. So processes run from copies, which a later
 # build replaces by renaming.
-has_copies() { [ "$out/jars/classpath" -nt "$out/classpath" ]; }
+has_copies() { [ -f "$out/jars/classpath" ] && ! [ "$out/classpath" -nt "$out/jars/classpath" ]; }
 copy_jars() {
   has_copies && return
   local jars jar copy list=
@@ -53,7 +53,7 @@ copy_jars() {
   for jar in "${jars[@]}"; do
     case $jar in */target/*.jar)
       copy=$out/jars/${jar##*/}
-      cp "$jar" "$copy.new" && mv "$copy.new" "$copy"
+      cp "$jar" "$copy.new" && mv "$copy.new" "$copy" || return
       jar=$copy
       ;;
     esac
