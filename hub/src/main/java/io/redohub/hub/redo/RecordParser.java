@@ -116,7 +116,8 @@ final class RecordParser {
                     "Add the \"container\" of its tables to the dictionary.");
         }
         // With sequence 0 it only moves a running transaction on to another undo block.
-        if (vector.fields().i32(0, 4) != 0 && scope.mayUseUndoOf(vector.container())) {
+        boolean matters = scope.mayUseUndoOf(vector.container()) || scope.contradicts(vector.container());
+        if (matters && vector.fields().i32(0, 4) != 0) {
             transactions.begin(vector.container(), xidInUndoHeader(vector), scn);
         }
     }

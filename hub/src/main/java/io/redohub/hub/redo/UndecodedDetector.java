@@ -88,13 +88,18 @@ final class UndecodedDetector {
         if (!scope.hasSegment(redo.container(), segment)) {
             return;
         }
-        // A delete has the piece's flags only in its undo. Where that is split or has none, the next change will tell.
+        // A delete has the piece's flags only in its undo. Where that is split, the numbers must tell:
+        // a cluster's segment is older than its tables.
         int flags = row.redo(redo.fields()).pieceFlags();
         boolean isArray = row.isArray();
+        boolean isDelete = row.operation() == RowVector.DELETE_PIECE;
         if (flags == 0 && fields.length(3) > 16) {
             flags = row.undo(fields).pieceFlags();
         }
-        if (isArray || (flags != 0 && (flags & (RowVector.CLUSTER_KEY | RowVector.CLUSTER_MEMBER)) == 0)) {
+        boolean isPlainRow = flags == 0
+                ? isDelete && Integer.compareUnsigned(fields.i32(1, 0), segment) <= 0
+                : (flags & (RowVector.CLUSTER_KEY | RowVector.CLUSTER_MEMBER)) == 0;
+        if (isArray || isPlainRow) {
             String detail = "its \"object_id\" is " + Integer.toUnsignedString(fields.i32(1, 0));
             transactions
                     .get(undo.container(), fields.xid(0, 8), scn)

@@ -198,6 +198,38 @@ class CaptureStopTest extends CaptureFixture {
     }
 
     @Test
+    void aContainerThatTheDatabaseDoesNotHaveIsNamed() throws IOException {
+        createDatabase(SimulatedOracle.builder(1).containerDatabase(false));
+        Table table = db.create(TableDefinition.table("SHOP", "T", number("ID")));
+        db.writeDictionary(dictionary());
+        editDictionary("\"tables\"", "\"container\": {\"id\": 3}, \"tables\"");
+        session.insert(table, 1);
+        session.commit();
+        db.switchLog();
+
+        start();
+
+        assertThat(problem()).contains("has no containers");
+    }
+
+    @Test
+    void ddlStopsCaptureEvenIfItsTransactionIsIncomplete() throws IOException {
+        createShop();
+        session.insert(items, 1, "in a log that is gone");
+        db.switchLog();
+        db.leapScn(10);
+        db.writeDictionary(dictionary());
+        session.cause(Hazard.ALTER_TABLE, items);
+        session.commit();
+        db.switchLog();
+        Files.delete(log(1));
+
+        start();
+
+        assertThat(problem()).contains("DDL");
+    }
+
+    @Test
     void aTableCannotJoinAJournalThatSitesDependOn() throws IOException {
         createShop();
         archiveInsert(1);

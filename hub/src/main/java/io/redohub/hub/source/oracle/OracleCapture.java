@@ -79,35 +79,44 @@ final class OracleCapture implements Capture {
 
     private void begin(Transaction transaction, StreamSink sink) {
         commitScn = transaction.commitScn();
-        if (!transaction.isWhole()) {
-            beginIncomplete(transaction, sink);
-            return;
+        List<Undecoded> notes = transaction.notes();
+        Undecoded ddl = notes.isEmpty() ? null : lastDdl(notes);
+        // DDL comes first: a floor can make up for rows that were missed, but not for a dictionary that is out of date.
+        if (ddl != null && commitScn != dictionaryScn) {
+            throw stop(ddl);
         }
         Undecoded suspicion = transaction.suspicion();
-        if (suspicion != null) {
+        if (ddl != null) {
+            // The operator has made this change at the sites by hand. A site that is further back has not had it.
+            LOG.info("Passing the DDL at SCN {}, since the dictionary is of that SCN.", commitScn);
+            skipUnderFloor(commitScn - 1, sink);
+        } else if (!transaction.isWhole()) {
+            beginIncomplete(transaction, sink);
+        } else if (suspicion != null) {
             LOG.warn(
                     "Transaction {} commits at SCN {} and was open during {}, which may be its own. So no site can start below that SCN.",
                     Xid.text(transaction.xid()),
                     commitScn,
                     suspicion.reason());
-            sink.raiseFloor(commitScn);
-            reader.skipTransaction();
-            return;
-        }
-        List<Undecoded> notes = transaction.notes();
-        if (notes.isEmpty()) {
+            skipUnderFloor(commitScn, sink);
+        } else if (!notes.isEmpty()) {
+            throw stop(notes.get(0));
+        } else {
             transactions++;
             sink.entries(commitScn).begin(commitScn, transaction.xid(), transaction.commitTime());
-            return;
         }
-        Optional<Undecoded> ddl =
-                notes.stream().filter(note -> note.kind() == Undecoded.Kind.DDL).reduce((first, last) -> last);
-        if (ddl.isEmpty() || commitScn != dictionaryScn) {
-            throw stop(ddl.orElse(notes.get(0)));
-        }
-        // The operator has made this change at the sites by hand. A site that is further back has not had it.
-        LOG.info("Passing the DDL at SCN {}, since the dictionary is of that SCN.", commitScn);
-        sink.raiseFloor(commitScn - 1);
+    }
+
+    /** The last, because a TRUNCATE shows in its segments first and only then as a statement. */
+    private static @Nullable Undecoded lastDdl(List<Undecoded> notes) {
+        return notes.stream()
+                .filter(note -> note.kind() == Undecoded.Kind.DDL)
+                .reduce((first, last) -> last)
+                .orElse(null);
+    }
+
+    private void skipUnderFloor(long floor, StreamSink sink) {
+        sink.raiseFloor(floor);
         reader.skipTransaction();
     }
 
@@ -123,8 +132,7 @@ final class OracleCapture implements Capture {
                     xid,
                     commitScn,
                     earliest.sequence());
-            sink.raiseFloor(commitScn);
-            reader.skipTransaction();
+            skipUnderFloor(commitScn, sink);
             return;
         }
         LOG.info(

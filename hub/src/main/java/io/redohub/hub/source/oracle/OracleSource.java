@@ -83,22 +83,35 @@ public final class OracleSource implements Source {
 
     @Override
     public Set<String> coverage() {
-        return dictionary.tables().stream().flatMap(OracleSource::marks).collect(Collectors.toSet());
+        return dictionary.tables().stream()
+                .flatMap(table -> Stream.of(objectMark(table), segmentMark(table)))
+                .collect(Collectors.toSet());
     }
 
     @Override
     public Optional<String> tableMissedBy(Set<String> coverage) {
         return dictionary.tables().stream()
-                .filter(table -> marks(table).noneMatch(coverage::contains))
+                .filter(table -> !coverage.contains(objectMark(table)) && !wasWatchedBySegment(table, coverage))
                 .map(table -> table.definition().qualifiedName() + " (object "
                         + Integer.toUnsignedString(table.objectId()) + ")")
                 .findFirst();
     }
 
-    /** With either number right, capture has seen the table's first change, and has stopped there if the other was wrong. */
-    private static Stream<String> marks(OracleTable table) {
-        String name = table.definition().qualifiedName();
-        return Stream.of("object " + table.objectId() + " " + name, "segment " + table.dataObjectId() + " " + name);
+    /**
+     * Under a wrong object number, capture stops at a table's first change and so misses none, unless the table is in a
+     * cluster. A cluster's segment is older than its tables, and so has a lower number.
+     */
+    private static boolean wasWatchedBySegment(OracleTable table, Set<String> coverage) {
+        return Integer.compareUnsigned(table.objectId(), table.dataObjectId()) <= 0
+                && coverage.contains(segmentMark(table));
+    }
+
+    private static String objectMark(OracleTable table) {
+        return "object " + table.objectId() + " " + table.definition().qualifiedName();
+    }
+
+    private static String segmentMark(OracleTable table) {
+        return "segment " + table.dataObjectId() + " " + table.definition().qualifiedName();
     }
 
     @Override
