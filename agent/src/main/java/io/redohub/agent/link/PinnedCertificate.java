@@ -1,8 +1,8 @@
 package io.redohub.agent.link;
 
+import io.redohub.proto.wire.Sha256;
 import java.net.Socket;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.HexFormat;
@@ -24,13 +24,8 @@ final class PinnedCertificate extends X509ExtendedTrustManager {
 
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String authType) throws CertificateException {
-        try {
-            byte[] shown = MessageDigest.getInstance("SHA-256").digest(chain[0].getEncoded());
-            if (!MessageDigest.isEqual(shown, fingerprint)) {
-                throw new Mismatch();
-            }
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new CertificateException(impossible);
+        if (!MessageDigest.isEqual(Sha256.of(chain[0].getEncoded()), fingerprint)) {
+            throw new Mismatch();
         }
     }
 

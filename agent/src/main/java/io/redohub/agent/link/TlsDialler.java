@@ -98,10 +98,7 @@ public final class TlsDialler implements Dialler, AutoCloseable {
     }
 
     private Failure explain(Throwable error) {
-        Throwable root = error;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
+        Throwable root = Failure.rootOf(error);
         if (root instanceof PinnedCertificate.Mismatch) {
             return new Failure(
                     "The server at " + hub + " does not have the certificate that the join file names.",

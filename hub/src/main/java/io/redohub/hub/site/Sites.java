@@ -6,10 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.redohub.hub.stream.Audience;
 import io.redohub.proto.model.Failure;
 import io.redohub.proto.runtime.DataFolder;
-import java.security.GeneralSecurityException;
+import io.redohub.proto.wire.Sha256;
 import java.security.MessageDigest;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -107,11 +106,7 @@ public final class Sites implements Audience {
     }
 
     private static String hash(String credential) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(credential.getBytes(UTF_8)));
-        } catch (GeneralSecurityException missingFromTheJdk) {
-            throw new IllegalStateException(missingFromTheJdk);
-        }
+        return Sha256.hex(credential.getBytes(UTF_8));
     }
 
     /** Tells every connected site that the journal has reached {@code position}. */

@@ -49,6 +49,15 @@ public class Failure extends RuntimeException {
         return new Failure("Cannot " + action + ": " + Objects.toString(reason, error.toString()) + ".", cure, error);
     }
 
+    /** The innermost cause of a library's error, which is the one that says what happened. */
+    public static Throwable rootOf(Throwable error) {
+        Throwable root = error;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return root;
+    }
+
     public String message() {
         return requireNonNull(getMessage());
     }

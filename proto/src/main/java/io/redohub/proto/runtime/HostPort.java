@@ -21,10 +21,7 @@ public record HostPort(String host, int port) {
 
     /** Why a server could not bind this address, which {@code option} set. */
     public Failure cannotListen(String option, Throwable error) {
-        Throwable root = error;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
+        Throwable root = Failure.rootOf(error);
         return new Failure(
                 "Cannot listen on " + this + ": " + Objects.toString(root.getMessage(), "the host is unknown") + ".",
                 "Stop what holds that port, or choose another address with " + option + ".",

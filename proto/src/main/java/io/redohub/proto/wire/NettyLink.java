@@ -15,7 +15,6 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.timeout.IdleState;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -40,7 +39,6 @@ public final class NettyLink<I extends MessageLite, O extends MessageLite> imple
     private final Channel channel;
     private final BlockingQueue<I> received = new java.util.concurrent.LinkedBlockingQueue<>();
     private final Consumer<NettyLink<I, O>> onEvent;
-    private volatile @Nullable Throwable error;
 
     /**
      * Sets up the pipeline of a new channel.
@@ -101,15 +99,6 @@ public final class NettyLink<I extends MessageLite, O extends MessageLite> imple
         channel.close();
     }
 
-    /** What broke the link, if anything did. */
-    public @Nullable Throwable error() {
-        return error;
-    }
-
-    public Channel channel() {
-        return channel;
-    }
-
     private final class Events extends SimpleChannelInboundHandler<I> {
         private final I keepAlive;
 
@@ -146,15 +135,12 @@ public final class NettyLink<I extends MessageLite, O extends MessageLite> imple
             if (idle.state() == IdleState.WRITER_IDLE) {
                 context.writeAndFlush(Unpooled.EMPTY_BUFFER);
             } else if (channel.config().isAutoRead()) {
-                exceptionCaught(context, new IOException("the other end fell silent"));
+                context.close();
             }
         }
 
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-            if (error == null) {
-                error = cause;
-            }
             context.close();
         }
     }
